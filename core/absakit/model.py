@@ -1,0 +1,203 @@
+"""A trained pipeline: classifiers, a router between them, and perhaps an extractor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from absakit import metrics
+from absakit.arrays import Probabilities, answered, labels_of, or_uniform
+from absakit.calibration import fit_temperature, temper
+from absakit.context import focus, sentences
+from absakit.errors import AbsaError, InputError
+from absakit.opinions import LABELS, Opinion, Span
+from absakit.options import InputOptions
+from absakit.protocols import Classifier, Decision, Extractor, Highlight, Router
+from absakit.rows import Record, fields, resolve
+
+NEEDS_EXTRACTOR = (
+    "No aspects were given, and this run can't find them. Name the aspects (an 'aspect' column, "
+    "or --aspect), or train with `absa run --extract`."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    text: str
+    aspect: str | None
+    start: int | None
+    end: int | None
+    category: str | None
+    polarity: str
+    probabilities: dict[str, float]
+    decided_by: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Offsets in the evidence are into `context.text`, the aspect's own sentence."""
+
+    prediction: Prediction
+    context: Opinion
+    network: list[Highlight]
+    ontology: list[Highlight]
+    network_says: str
+    ontology_says: str | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What was learned on validation data."""
+
+    temperature: float = 1.0
+    routing: Any = None
+    ontology_confidence: float = 0.5
+
+
+@dataclass(frozen=True)
+class Answers:
+    network: Probabilities
+    ontology: Probabilities
+    decisions: list[Decision]
+    final: Probabilities
+
+
+@dataclass(frozen=True)
+class Model:
+    network: Classifier
+    ontology: Classifier | None
+    router: Router
+    tuning: Tuning
+    implicit: bool = False
+    """Whether it was trained on implicit aspects."""
+    extractor: Extractor | None = None
+
+    def predict(
+        self,
+        texts: Sequence[str],
+        aspects: Sequence[str] | None = None,
+        categories: Sequence[str | None] | None = None,
+    ) -> list[Prediction]:
+        """Judges `aspects[i]` in `texts[i]`, at each occurrence. With none, it extracts them."""
+        if any(isinstance(x, str) or (x and len(x) != len(texts)) for x in (texts, aspects, categories)):
+            raise InputError("Give a list of texts, and lists of the same length for the rest.")
+        if aspects is None:
+            found = zip(texts, self.extract(texts), strict=True)
+            return self.judge([Opinion(text, *span) for text, spans in found for span in spans])
+        triples = zip(texts, aspects, categories or [None] * len(texts), strict=True)
+        return self.judge([o for n, x in enumerate(triples, 1) for o in self.locate(*x, f"text {n}")])
+
+    def locate(
+        self, text: str, aspect: str, category: str | None = None, where: str = "the text"
+    ) -> list[Opinion]:
+        """An opinion for each occurrence of the aspect."""
+        record = Record(where, text, aspect, category=category)
+        row = resolve(record, InputOptions(implicit=self.implicit))
+        if row.left_out:
+            raise InputError(f"Can't judge {where}: {row.left_out}.")
+        return list(row.opinions)
+
+    def extract(self, texts: Sequence[str]) -> list[list[Span]]:
+        """The aspects of each text, as offsets into it."""
+        if self.extractor is None:
+            raise InputError(NEEDS_EXTRACTOR)
+        pieces = [(n, *span) for n, text in enumerate(texts) for span in sentences(text)]
+        found = self.extractor.extract([texts[n][left:right] for n, left, right in pieces])
+        spans: list[list[Span]] = [[] for _ in texts]
+        for (n, left, _), within in zip(pieces, found, strict=True):
+            spans[n] += [(left + start, left + end) for start, end in within]
+        return spans
+
+    def judge(self, opinions: Sequence[Opinion]) -> list[Prediction]:
+        return predictions(opinions, self.answer(opinions))
+
+    def answer(self, opinions: Sequence[Opinion]) -> Answers:
+        """What each classifier says, who decides, and the probabilities that follow."""
+        return self._route(*self._ask([focus(replace(o, polarity=None)) for o in opinions]))
+
+    def evaluate(self, opinions: Sequence[Opinion]) -> dict[str, Any]:
+        return evaluation(opinions, self.answer(opinions))
+
+    def explain(self, opinion: Opinion) -> Explanation:
+        context, answers = focus(opinion), self.answer([opinion])
+        spoke = answered(answers.ontology)[0]
+        return Explanation(
+            prediction=predictions([opinion], answers)[0],
+            context=context,
+            network=self.network.explain(context),
+            ontology=self.ontology.explain(context) if self.ontology else [],
+            network_says=LABELS[answers.network[0].argmax()],
+            ontology_says=LABELS[answers.ontology[0].argmax()] if spoke else None,
+            reason=answers.decisions[0].reason,
+        )
+
+    def tuned(self, validation: Sequence[Opinion]) -> "Model":
+        """This model with its confidence and its routing fitted to validation data."""
+        (network, ontology), labels = self._ask(validation), labels_of(validation)
+        temperature = fit_temperature(network, labels)
+        routing = self.router.fit(temper(network, temperature), ontology, labels)
+        answers = replace(self, tuning=Tuning(temperature, routing))._route(network, ontology)
+        routed = np.array([decision.by == "ontology" for decision in answers.decisions])
+        right = (ontology[routed].argmax(1) == labels[routed]).sum()
+        confidence = max(0.5, float((right + 1) / (routed.sum() + 2)))
+        return replace(self, tuning=Tuning(temperature, routing, confidence))
+
+    def _ask(self, opinions: Sequence[Opinion]) -> tuple[Probabilities, Probabilities]:
+        silent = np.full((len(opinions), len(LABELS)), np.nan)
+        if not opinions:
+            return silent, silent
+        ontology = self.ontology.predict(opinions) if self.ontology else silent
+        return or_uniform(self.network.predict(opinions)), ontology
+
+    def _route(self, network: Probabilities, ontology: Probabilities) -> Answers:
+        network = temper(network, self.tuning.temperature)
+        decisions = checked_decisions(
+            self.router.route(network, ontology, self.tuning.routing), ontology
+        )
+        routed = np.flatnonzero([decision.by == "ontology" for decision in decisions])
+        # A rule has no probabilities, so its answer gets the accuracy that it had on validation.
+        final, confidence = network.copy(), self.tuning.ontology_confidence
+        final[routed] = (1 - confidence) / (len(LABELS) - 1)
+        final[routed, ontology[routed].argmax(1)] = confidence
+        return Answers(network, ontology, decisions, final)
+
+
+def checked_decisions(decisions: list[Decision], ontology: Probabilities) -> list[Decision]:
+    if len(decisions) != len(ontology):
+        raise AbsaError("The router must give one decision for each opinion.")
+    for decision, spoke in zip(decisions, answered(ontology).tolist(), strict=True):
+        if decision.by != "network" and not (decision.by == "ontology" and spoke):
+            raise AbsaError(f"The router chose '{decision.by}', which gave no answer.")
+    return decisions
+
+
+def predictions(opinions: Sequence[Opinion], answers: Answers) -> list[Prediction]:
+    best, rounded = answers.final.argmax(1).tolist(), answers.final.round(6).tolist()
+    return [
+        Prediction(
+            **fields(opinion) | {"polarity": LABELS[label]},
+            probabilities=dict(zip(LABELS, row, strict=True)),
+            decided_by=decision.by,
+        )
+        for opinion, label, row, decision in zip(
+            opinions, best, rounded, answers.decisions, strict=True
+        )
+    ]
+
+
+def evaluation(opinions: Sequence[Opinion], answers: Answers) -> dict[str, Any]:
+    """The scores on explicit opinions. Implicit ones are scored apart."""
+    labels = labels_of(opinions)
+    explicit = np.array([opinion.span is not None for opinion in opinions], bool)
+    true, final = labels[explicit], answers.final[explicit]
+    result = {
+        "test": metrics.scores(final.argmax(1), true)
+        | {"calibration_error": metrics.calibration_error(final, true)},
+        "network": metrics.scores(answers.network[explicit].argmax(1), true),
+        "ontology": metrics.abstaining_scores(answers.ontology[explicit], true),
+    }
+    if not explicit.all():
+        result["implicit"] = metrics.scores(answers.final[~explicit].argmax(1), labels[~explicit])
+    return result

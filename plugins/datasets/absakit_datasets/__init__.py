@@ -1,0 +1,51 @@
+"""File formats and named data sets."""
+
+from absakit import Component, Options, hookimpl
+
+
+def _components(module_and_summary: dict[str, tuple[str, str]]) -> list[Component]:
+    return [
+        Component(name, summary, Options, f"{__name__}.{factory}")
+        for name, (factory, summary) in module_and_summary.items()
+    ]
+
+
+@hookimpl
+def absa_readers() -> list[Component]:
+    return _components(
+        {
+            "csv": ("delimited:Delimited", "CSV and TSV, with a header row"),
+            "xlsx": ("workbooks:Workbook", "Spreadsheets: xlsx, xls and ods"),
+            "jsonl": ("jsonlines:JsonLines", "JSON Lines, or a JSON list of objects"),
+            "xml": ("semeval:SemEval", "SemEval 2014, 2015 and 2016, and MAMS"),
+            "marker": ("lines:Marker", "Three lines to an opinion, with $T$ for the aspect"),
+            "tagged": ("lines:Tagged", "PyABSA's lines, with [B-ASP] and [E-ASP]"),
+            "text": ("lines:Plain", "One review a line, with no aspects"),
+        }
+    )
+
+
+@hookimpl
+def absa_writers() -> list[Component]:
+    return _components(
+        {
+            "csv": ("delimited:write_csv", "Comma-separated values"),
+            "tsv": ("delimited:write_tsv", "Tab-separated values"),
+            "xlsx": ("workbooks:write", "A spreadsheet"),
+            "jsonl": ("jsonlines:write", "JSON Lines"),
+            "xml": ("semeval:write", "SemEval-2016 XML, which has no place for other columns"),
+        }
+    )
+
+
+@hookimpl
+def absa_datasets() -> list[Component]:
+    return _components(
+        {
+            "sample": ("named:sample", "Bundled restaurant opinions, model-written and -labelled"),
+            "semeval2016": ("named:semeval2016", "SemEval-2016 Task 5, restaurants"),
+            "semeval2015": ("named:semeval2015", "SemEval-2015 Task 12, restaurants"),
+            "semeval2014-laptops": ("named:laptops", "SemEval-2014 Task 4, laptops"),
+            "semeval2014-restaurants": ("named:restaurants", "SemEval-2014 Task 4, restaurants"),
+        }
+    )

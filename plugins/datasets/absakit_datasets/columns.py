@@ -1,0 +1,143 @@
+"""Finds which column holds what, in any format that has named columns."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from absakit import InputError
+from absakit.errors import unknown
+from absakit.options import InputOptions
+from absakit.rows import Record
+
+USUAL = {
+    "text": ("text", "sentence", "review", "reviewtext"),
+    "aspect": ("aspect", "target", "term", "span", "aspectterm"),
+    "polarity": ("polarity", "label", "sentiment"),
+    "start": ("start", "from"),
+    "end": ("end", "to"),
+    "category": ("category", "aspectcategory"),
+    "ordinal": ("ordinal",),
+    "review": ("reviewid", "rid"),
+}
+"""The first name of each field wins over the others."""
+HEADER_DEPTH = 50
+_WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0*)?")
+
+Cells = Sequence[Any]
+
+
+def _plain(name: Any) -> str:
+    return re.sub(r"[\s_\-\ufeff\u200b]+", "", str(name).casefold())
+
+
+def _candidates(header: Cells, options: InputOptions) -> dict[str, list[int]]:
+    for field in sorted(options.columns.keys() - USUAL.keys()):
+        raise unknown("field", field, USUAL)
+    names, found = [_plain(name) for name in header], {}
+    chosen = {field: _plain(name) for field, name in options.columns.items()}
+    for field, usual in USUAL.items():
+        wanted = [chosen[field]] if field in chosen else [n for n in usual if n not in chosen.values()]
+        wanted = wanted[:1] if wanted[:1] and wanted[0] == usual[0] and usual[0] in names else wanted
+        if places := [place for place, name in enumerate(names) if name and name in wanted]:
+            found[field] = places
+    return found
+
+
+def find_header(rows: Iterable[Cells], options: InputOptions) -> tuple[int, int]:
+    """How many fields the likeliest header names, and its index. 0 fields means none is there."""
+    found = [_candidates(row, options) for row in islice(rows, HEADER_DEPTH)]
+    counts = [len(fields) if "text" in fields else 0 for fields in found] or [0]
+    return max(counts), counts.index(max(counts))
+
+
+def require(header: Sequence[str], options: InputOptions, name: str) -> None:
+    """There must be a text column, and each column that the user named."""
+    found = _candidates(header, options)
+    for field, column in options.columns.items():
+        if column and field not in found:
+            raise unknown("column", column, header)
+    if "text" not in found:
+        seen = ", ".join(repr(cell[:30]) for cell in header[:12]) or "nothing"
+        raise InputError(
+            f"{name} has no column called text, sentence or review; it starts with {seen}. "
+            "Add a header row, or name the column with --column text=NAME."
+        )
+
+
+def layout(header: Sequence[str], options: InputOptions, name: str) -> dict[str, str]:
+    """The column that holds each field."""
+    found = _candidates(header, options)
+    for field, places in found.items():
+        if len(places) > 1:
+            rivals = " and ".join(repr(header[place]) for place in places)
+            raise InputError(
+                f"In {name}, the columns {rivals} could each be the {field}. "
+                f"Choose one with --column {field}=NAME, or rename the other."
+            )
+    return {field: header[places[0]] for field, places in found.items()}
+
+
+def table_records(
+    rows: Iterable[tuple[int, Cells]], options: InputOptions, name: str
+) -> Iterator[Record]:
+    """Records from numbered rows, skipping what stands above the header and empty rows."""
+    filled = ((n, cells) for n, cells in rows if any(as_text(cell).strip() for cell in cells))
+    top = list(islice(filled, HEADER_DEPTH))
+    index = find_header((cells for _, cells in top), options)[1]
+    written = [as_text(cell).strip() for cell in top[index][1]] if top else []
+    require(written, options, name)
+    header, fields = _distinct(written), layout(written, options, name)
+    for number, cells in chain(top[index + 1 :], filled):
+        where = f"row {number}"
+        if [as_text(cell).strip() for cell in cells] == written:
+            continue  # files were joined, each with its header
+        if any(as_text(cell).strip() for cell in cells[len(header) :]):
+            problem = "there are more cells than columns. Put quotes around text with a separator."
+            yield Record(where, " ".join(map(as_text, cells)), problem=problem)
+            continue
+        values = zip(header, written, chain(cells, [""] * len(header)), strict=False)
+        yield record(where, {k: v for k, named, v in values if named or v != ""}, fields)
+
+
+def _distinct(header: Sequence[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, name in enumerate(header, 1):
+        name = name or f"column_{number}"
+        while name in names:
+            name = f"{name}_{number}"
+        names[name] = None
+    return list(names)
+
+
+def record(where: str, row: Mapping[str, Any], fields: Mapping[str, str]) -> Record:
+    cells = {field: as_text(row.get(column)) for field, column in fields.items()}
+    numbers: dict[str, int] = {}
+    problem = None
+    for field in ("start", "end", "ordinal"):
+        if match := _WHOLE_NUMBER.fullmatch(written := cells.get(field, "").strip()):
+            numbers[field] = int(match[1])
+        elif written.casefold() not in ("", "na", "n/a", "nan", "null", "none"):
+            problem = (
+                f"{fields[field]} is {written[:40]!r}, not a whole number. Mend it, or if that "
+                f"column is not the aspect's {field}, pass --column {field}= to ignore it."
+            )
+    ours = {column for field, column in fields.items() if field not in ("review", "ordinal")}
+    return Record(
+        where=where,
+        text=cells.get("text", ""),
+        aspect=cells.get("aspect"),
+        start=numbers.get("start"),
+        end=numbers.get("end"),
+        ordinal=numbers.get("ordinal"),
+        category=cells.get("category", "").strip() or None,
+        polarity=cells.get("polarity"),
+        review=cells.get("review", "").strip() or None,
+        columns={column: value for column, value in row.items() if column not in ours},
+        label_column=fields.get("polarity", "polarity"),
+        problem=problem,
+    )
+
+
+def as_text(cell: Any) -> str:
+    return "" if cell is None else str(cell)

@@ -1,0 +1,67 @@
+"""JSON Lines, and the JSON list that people often have instead."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import IO, Any
+
+from absakit import InputError
+from absakit.rows import Record
+from absakit_datasets import columns
+from absakit_datasets.text import TextFile
+
+
+class JsonLines(TextFile):
+    def claim(self) -> int:
+        looks = re.match(r'(\[\s*)?\{\s*"[^"\n]*"\s*:', self.head)
+        return 4 if looks or (self.encoding and self.named(".jsonl", ".ndjson", ".json")) else 0
+
+    def records(self) -> Iterator[Record]:
+        @lru_cache(maxsize=64)
+        def layout(keys: tuple[str, ...]) -> dict[str, str]:
+            return columns.layout(keys, self.options, self.path.name)
+
+        seen: dict[str, None] = {}
+        for where, row in self._values():
+            if not isinstance(row, dict):
+                problem = "there is no valid JSON object. Write one whole object on each line."
+                yield Record(where, str(row), problem=problem)
+                continue
+            seen.update(dict.fromkeys(row))
+            fields = layout(tuple(row))
+            record = columns.record(where, row, fields)
+            if nested := [key for key in fields.values() if isinstance(row[key], dict | list)]:
+                problem = f"'{nested[0]}' holds several values. Write a line for each opinion."
+                record = replace(record, problem=problem)
+            elif re.search("[\ud800-\udfff]", record.text):
+                record = replace(record, problem="the text holds half a surrogate pair. Remove it.")
+            yield record
+        if seen:  # one line may lack a key, but not every line
+            columns.require(list(seen), self.options, self.path.name)
+
+    def _values(self) -> Iterator[tuple[str, Any]]:
+        if not self.head.startswith("["):
+            yield from ((where, _parsed(line)) for where, line in self.filled_lines())
+        elif isinstance(items := _parsed("".join(self.lines())), list):
+            yield from ((f"item {number}", item) for number, item in enumerate(items, 1))
+        else:
+            raise InputError(f"{self.path.name} is no valid JSON list. Write one object a line.")
+
+
+def _parsed(text: str) -> Any:
+    """The value, or the text itself if it is not JSON. NaN, as pandas writes it, is empty."""
+    try:
+        return json.loads(text, parse_constant=lambda _: None)
+    except (ValueError, RecursionError):
+        return text
+
+
+def write(rows: Iterable[Mapping[str, Any]], names: Sequence[str], out: IO[bytes]) -> None:
+    for row in rows:
+        line = json.dumps(row, ensure_ascii=False, default=str)
+        # Some readers end a line at these.
+        line = re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", line)
+        out.write(line.encode(errors="backslashreplace") + b"\n")
+    out.flush()

@@ -1,0 +1,146 @@
+"""A frozen encoder: texts in, a vector for each token out."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+from tokenizers import Encoding, Tokenizer
+
+from absakit import storage
+from absakit.opinions import Span
+from absakit.progress import task
+from absakit_encoders import runtime
+from absakit_encoders.batching import by_length, mask_for
+from absakit_encoders.checkpoint import Checkpoint
+
+RECIPE = 1
+"""Part of every cache key. Raise it with any change to how vectors are computed."""
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The first and the last token are the encoder's own markers, and cover no text."""
+
+    vectors: NDArray[np.float16]
+    offsets: NDArray[np.int32]
+
+    def __len__(self) -> int:
+        return len(self.offsets)
+
+    def covering(self, span: Span) -> Span:
+        """The range of tokens that overlap these characters."""
+        inner = self.offsets[1:-1]
+        first = 1 + int(np.searchsorted(inner[:, 1], span[0], side="right"))
+        return first, max(first, 1 + int(np.searchsorted(inner[:, 0], span[1])))
+
+
+class Encoder:
+    """Gives the sum of the `summed` layers. Only one that is `caching` keeps any trace of a text."""
+
+    def __init__(
+        self, checkpoint: Checkpoint, summed: Sequence[int], *, caching: bool, own: Path | None = None
+    ) -> None:
+        self.checkpoint, self.summed, self._caching = checkpoint, list(summed), caching
+        self._key = storage.digest(RECIPE, checkpoint.sha256, self.summed)
+        self._folder = own or self._exported()
+        self._tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a review is just text
+        self._known: dict[str, Tokens] = {}
+        self.width: int = storage.read_json(self._folder / "encoder.json")["width"]
+
+    @classmethod
+    def load(cls, folder: Path) -> "Encoder":
+        described, own = storage.read_json(folder / "encoder.json"), folder / "encoder"
+        summed = described.pop("summed")
+        return cls(Checkpoint(**described), summed, caching=False, own=own if own.is_dir() else None)
+
+    def save(self, folder: Path, *, whole: bool) -> None:
+        described = asdict(self.checkpoint) | {"summed": self.summed}
+        storage.write_json(folder / "encoder.json", described)
+        if whole:
+            shutil.copytree(self._folder, folder / "encoder")
+
+    def encode(self, texts: Iterable[str]) -> dict[str, Tokens]:
+        """Encodes each distinct text once."""
+        known = self._known if self._caching else {}
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        pieces = {
+            text: [encoding, *encoding.overflowing]
+            for text, encoding in zip(new, self._tokenizer.encode_batch(new), strict=True)
+        }
+        vectors = self._vectors({tuple(p.ids) for parts in pieces.values() for p in parts})
+        for text, parts in pieces.items():
+            known[text] = _joined(parts, [vectors[tuple(part.ids)] for part in parts])
+        return known
+
+    def _vectors(self, sequences: set[tuple[int, ...]]) -> dict[tuple[int, ...], NDArray[Any]]:
+        if not self._caching or not sequences:
+            return dict(self._compute(sequences))
+        version = runtime.version()
+        keys = {ids: storage.digest(self._key, version, ids) for ids in sequences}
+        found = {
+            ids: np.frombuffer(stored, np.float16).reshape(len(ids), self.width)
+            for ids, key in keys.items()
+            if (stored := storage.recall("vectors", key))
+        }
+        if missing := sequences - found.keys():
+            with task("Encoding", len(missing)) as advance:
+                for ids, vectors in self._compute(missing):
+                    found[ids] = vectors
+                    storage.remember("vectors", keys[ids], vectors.tobytes())
+                    advance(1)
+        return found
+
+    def _compute(
+        self, sequences: set[tuple[int, ...]]
+    ) -> Iterator[tuple[tuple[int, ...], NDArray[Any]]]:
+        ordered = sorted(sequences)
+        for group in by_length([len(ids) for ids in ordered]):
+            batch = [ordered[index] for index in group]
+            mask = mask_for([len(ids) for ids in batch])
+            padded = np.zeros(mask.shape, np.int32)
+            padded[mask] = [token for ids in batch for token in ids]
+            (output,) = self._network([padded, mask.astype(np.int32)])
+            yield from ((ids, row[: len(ids)]) for ids, row in zip(batch, output, strict=True))
+
+    @cached_property
+    def _network(self) -> runtime.Exported:
+        return runtime.Exported(self._folder / "encoder.xml")
+
+    def _exported(self) -> Path:
+        """The encoder in the fast runtime's format, made once and kept in the cache."""
+        folder = storage.cache_folder("encoders") / self._key[:32]
+        if storage.intact(folder):
+            return folder
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not storage.intact(folder):
+                self.checkpoint.folder()
+                with task(f"Preparing {self.checkpoint.name}, once"):
+                    from absakit_encoders import backbones
+
+                    for stale in [folder, *folder.parent.glob(f".{folder.name}.*")]:
+                        storage.remove(stale)
+                    with storage.atomic(folder) as draft:
+                        draft.mkdir()
+                        backbones.export(self.checkpoint, self.summed, draft)
+                        storage.seal(draft)
+        return folder
+
+
+def _joined(parts: Sequence[Encoding], vectors: Sequence[NDArray[Any]]) -> Tokens:
+    """A text too long for the encoder comes in parts, whose inner markers are dropped."""
+    offsets = [np.array(part.offsets, np.int32) for part in parts]
+    if len(parts) == 1:
+        return Tokens(vectors[0], offsets[0])
+
+    def join(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        return np.concatenate([arrays[0][:1], *(a[1:-1] for a in arrays), arrays[-1][-1:]])
+
+    return Tokens(join(vectors), join(offsets))

@@ -1,0 +1,121 @@
+"""What every network on a frozen encoder shares: batching, training state, saving and loading.
+
+This module imports no TensorFlow, so that a saved network predicts without it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from absakit.arrays import Indices, Probabilities, labels_of
+from absakit.opinions import LABELS, Opinion, Passage
+from absakit.protocols import Epoch, State
+from absakit_encoders import NetworkOptions
+from absakit_encoders.checkpoint import identify
+from absakit_encoders.encoder import Encoder, Tokens
+from absakit_encoders.runtime import Arrays, Exported
+
+if TYPE_CHECKING:
+    from absakit_encoders.trainer import Network
+
+Item = TypeVar("Item", Opinion, Passage)
+Encoded = Mapping[str, Tokens]
+
+
+class Head(ABC, Generic[Item]):
+    exact = False
+    """Whether the exported network runs in float32 on any processor."""
+
+    def __init__(self, options: Any) -> None:
+        self.options = options
+
+    @abstractmethod
+    def summed(self, depth: int) -> Sequence[int]:
+        """The layers, of an encoder this deep, whose sum the network reads."""
+
+    @abstractmethod
+    def build(self, seed: int, dtype: str) -> "Network": ...
+
+    @abstractmethod
+    def inputs(self, items: Sequence[Item], encoded: Encoded) -> Arrays: ...
+
+    @abstractmethod
+    def targets(self, items: Sequence[Item], encoded: Encoded) -> Arrays:
+        """A class and a weight for each row of logits."""
+
+    @abstractmethod
+    def batches(
+        self, items: Sequence[Item], encoded: Encoded, rng: np.random.Generator | None
+    ) -> list[Indices]:
+        """Groups that need little padding. Training gives an `rng`, to vary them."""
+
+    def prepare(self, items: Sequence[Item], seed: int) -> None:
+        checkpoint = identify(self.options.encoder)
+        self.before_tensorflow()
+        self.encoder = Encoder(checkpoint, self.summed(checkpoint.depth), caching=True)
+        self.encoder.encode(item.text for item in items)
+
+        from absakit_encoders.trainer import Trainer
+
+        self._trainer = Trainer(lambda dtype: self.build(seed, dtype), self.options)
+        self._forward: Callable[[Arrays], Arrays] = self._trainer
+
+    def before_tensorflow(self) -> None:  # noqa: B027
+        """A chance to configure TensorFlow before it starts."""
+
+    def train(self, items: Sequence[Item], epoch: Epoch) -> int:
+        options: NetworkOptions = epoch.options
+        rng, encoded = np.random.default_rng(epoch.seed), self.encoder.encode(i.text for i in items)
+        groups = self.batches(items, encoded, rng)
+        order = rng.permutation(len(groups))[: epoch.max_updates]
+        chosen = ([items[index] for index in groups[number]] for number in order)
+        batches = ((self.inputs(b, encoded), self.targets(b, encoded)) for b in chosen)
+        self._trainer.train(batches, options, epoch.seed)
+        return len(order)
+
+    def outputs(self, items: Sequence[Item]) -> Iterator[tuple[int, Tokens, Arrays]]:
+        """Each item's index, tokens and rows of the network's outputs, in no set order."""
+        encoded = self.encoder.encode(item.text for item in items)
+        for group in self.batches(items, encoded, None) if items else []:
+            outputs = self._forward(self.inputs([items[index] for index in group], encoded))
+            for row, index in enumerate(group.tolist()):
+                yield index, encoded[items[index].text], [output[row] for output in outputs]
+
+    def get_state(self, resumable: bool) -> State:
+        return self._trainer.get_state(resumable)
+
+    def set_state(self, state: State) -> None:
+        self._trainer.set_state(state)
+
+    def save(self, folder: Path) -> None:
+        self._trainer.export(folder / "network.xml")
+        self.encoder.save(folder, whole=self.options.include_encoder)
+
+    def load(self, folder: Path) -> None:
+        self.encoder = Encoder.load(folder)
+        self._forward = Exported(folder / "network.xml", exact=self.exact)
+
+
+class PolarityHead(Head[Opinion]):
+    """A head that is a classifier, once it can `explain`."""
+
+    def prepare(self, items: Sequence[Opinion], seed: int) -> None:
+        counts = np.bincount(labels_of(items), minlength=len(LABELS)).clip(min=1)
+        rarity = counts ** -float(self.options.class_weight)
+        self._class_weights = rarity * counts.sum() / (rarity @ counts)
+        super().prepare(items, seed)
+
+    def targets(self, items: Sequence[Opinion], encoded: Encoded) -> Arrays:
+        labels = labels_of(items)
+        weights = self._class_weights[labels] / self.options.batch_size
+        return labels.astype(np.int32), weights.astype(np.float32)
+
+    def predict(self, opinions: Sequence[Opinion]) -> Probabilities:
+        logits = np.zeros((len(opinions), len(LABELS)))
+        for index, _, outputs in self.outputs(opinions):
+            logits[index] = outputs[0]
+        odds = np.exp(logits - logits.max(1, keepdims=True))
+        return np.asarray(odds / odds.sum(1, keepdims=True))

@@ -1,0 +1,69 @@
+"""Runs exported networks with OpenVINO, which starts and predicts faster than TensorFlow."""
+
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from absakit.errors import AbsaError, InputError
+
+Arrays = Sequence[NDArray[Any]]
+
+
+@cache
+def _openvino() -> Any:
+    # OpenVINO reports usage as soon as it is imported, unless this package is missing.
+    sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
+    import openvino
+
+    return openvino
+
+
+@cache
+def _core() -> Any:
+    return _openvino().Core()
+
+
+def precision() -> str:
+    """bfloat16 where the processor has it. It is slower than float32 where it hasn't."""
+    chosen = os.environ.get("ABSA_PRECISION")
+    if chosen not in (None, "", "float32", "bfloat16"):
+        raise InputError(f"ABSA_PRECISION is {chosen!r}. Set it to float32 or bfloat16.")
+    native = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    return "bfloat16" if native and chosen != "float32" else "float32"
+
+
+def version() -> str:
+    return f"{_openvino().get_version()} {precision()}"
+
+
+def export(traced: Any, path: Path) -> None:
+    """Writes a traced float32 TensorFlow function as `path` and a .bin of float16 weights."""
+    graph = _openvino().convert_model(traced)
+    try:
+        _openvino().save_model(graph, path)
+    except RuntimeError as error:
+        raise AbsaError(f"Can't write {path}. Is the disk full?") from error
+
+
+class Exported:
+    """An exported network, called on arrays. Each batch shape is fine, and so is each thread."""
+
+    def __init__(self, path: Path, *, exact: bool = False) -> None:
+        low = precision() == "bfloat16" and not exact
+        settings = {
+            "INFERENCE_PRECISION_HINT": "bf16" if low else "f32",
+            "ENABLE_HYPER_THREADING": True,
+            "ENABLE_CPU_PINNING": False,  # pinned runs would pile up on the same cores
+        }
+        self._request = _core().compile_model(path, "CPU", settings).create_infer_request()
+        self._lock = threading.Lock()
+
+    def __call__(self, inputs: Arrays) -> Arrays:
+        with self._lock:
+            return tuple(self._request.infer(list(inputs)).to_tuple())

@@ -1,0 +1,140 @@
+"""Trains a Keras network whose call gives logits and attention."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from absakit.protocols import State
+from absakit_encoders import NetworkOptions, runtime
+from absakit_encoders.runtime import Arrays
+
+AVERAGE_EVERY = 4
+"""Updates between two steps of the weight average, each of which is a pass over all weights."""
+
+
+class Network(keras.Model):  # type: ignore[misc]
+    """A network for `Trainer`. `call(inputs, rate)` drops out at `rate`, unless that is None."""
+
+    signature: list[Any]
+
+    def __init__(self, seed: int, dtype: str) -> None:
+        super().__init__(dtype=dtype, autocast=False)
+        self.seeds = keras.random.SeedGenerator(seed)
+
+    def dropout(self, x: Any, rate: Any) -> Any:
+        """The rate is a tensor, so that a stage can change it without a new trace."""
+        if rate is None:
+            return x
+        kept = keras.random.uniform(tf.shape(x), dtype="float32", seed=self.seeds) >= rate
+        return x * tf.cast(tf.cast(kept, "float32") / (1 - rate), x.dtype)
+
+    def rate_factors(self) -> dict[int, float]:
+        """Learning-rate multipliers, by the `id` of a variable."""
+        return {}
+
+
+class Trainer:
+    """Uses TensorFlow's fused update kernels: Keras's optimisers make a pass for each term."""
+
+    def __init__(self, build: Callable[[str], Network], options: NetworkOptions) -> None:
+        on_gpu = bool(tf.config.list_physical_devices("GPU"))
+        mixed = runtime.precision() == "bfloat16" and not on_gpu
+        self._build, self._options, self._updates = build, options, 0
+        self.network = build("mixed_bfloat16" if mixed else "float32")
+        self._weights = [variable.value for variable in self.network.trainable_variables]
+        self._first = [tf.Variable(tf.zeros_like(weight)) for weight in self._weights]
+        adam = options.optimizer == "adam"
+        self._second = [tf.Variable(tf.zeros_like(w)) for w in self._weights] if adam else []
+        averaged = options.average
+        self._kept = [tf.Variable(w) for w in self._weights] if averaged else self._weights
+        signature, vector = self.network.signature, tf.TensorSpec((None,), "float32")
+        targets = [tf.TensorSpec((None,), "int32"), vector]
+        self._step = tf.function(self._update, [signature, targets, vector], autograph=False)
+        self._infer = tf.function(self._forward, [signature], autograph=False)
+        self._blend = tf.function(self._average, [tf.TensorSpec((), "float32")], autograph=False)
+
+    def train(
+        self, batches: Iterable[tuple[Arrays, Arrays]], options: NetworkOptions, seed: int
+    ) -> None:
+        for number, state in enumerate(self.network.non_trainable_variables):
+            state.assign([seed, number << 20])  # these are the dropout masks' seeds
+        for inputs, targets in batches:
+            self._updates += 1
+            settings = [self._rate(options), options.momentum, options.dropout, options.l2]
+            self._step(list(inputs), list(targets), np.array([*settings, self._updates], "float32"))
+            if options.average and self._updates % AVERAGE_EVERY == 0:
+                # The window grows with training, so that the first weights are soon forgotten.
+                window = min(options.average, self._updates / 4)
+                self._blend(min(1.0, AVERAGE_EVERY / window))
+        if options.average and self._updates < AVERAGE_EVERY:
+            self._blend(1.0)
+
+    def _rate(self, options: NetworkOptions) -> float:
+        rising = min(1.0, self._updates / max(1, options.warmup))
+        falling = max(0.1, 1 - 0.9 * self._updates / options.decay) if options.decay else 1.0
+        return options.learning_rate * rising * falling
+
+    def __call__(self, inputs: Arrays) -> Arrays:
+        return [output.numpy() for output in self._infer(list(inputs))]
+
+    def get_state(self, resumable: bool) -> State:
+        state = {name: variable.numpy() for name, variable in self._variables(resumable).items()}
+        return state | ({"updates": np.array([self._updates])} if resumable else {})
+
+    def set_state(self, state: State) -> None:
+        for name, variable in self._variables("updates" in state).items():
+            variable.assign(state[name])
+        self._updates = int(state.get("updates", [self._updates])[0])
+
+    def export(self, path: Path) -> None:
+        twin = self._build("float32")
+        for variable, weight in zip(twin.trainable_variables, self._kept, strict=True):
+            variable.assign(weight)
+        call = tf.function(lambda inputs: twin(inputs), autograph=False)
+        runtime.export(call.get_concrete_function(twin.signature), path)
+
+    def _variables(self, resumable: bool) -> dict[str, Any]:
+        groups = {"kept": self._kept}
+        if resumable:
+            groups |= {"first": self._first, "second": self._second}
+            groups |= {"live": self._weights} if self._options.average else {}
+        return {f"{name}/{n}": v for name, group in groups.items() for n, v in enumerate(group)}
+
+    def _forward(self, inputs: list[Any]) -> Any:
+        seeds = [state.value for state in self.network.non_trainable_variables]
+        return self.network.stateless_call(self._kept, seeds, inputs)[0]
+
+    def _update(self, inputs: list[Any], targets: list[Any], settings: Any) -> None:
+        rate, momentum, dropout, l2, step = tf.unstack(settings, 5)
+        labels, weights = targets
+        with tf.GradientTape() as tape:
+            logits = self.network(inputs, rate=dropout)[0]
+            logits = tf.reshape(logits, (-1, logits.shape[-1]))
+            loss = tf.reduce_sum(weights * tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits))
+        gradients = [tf.convert_to_tensor(g) for g in tape.gradient(loss, self._weights)]
+        decayed = tf.cond(
+            l2 > 0,
+            lambda: [g + l2 * w for g, w in zip(gradients, self._weights, strict=True)],
+            lambda: gradients,
+        )
+        factors = self.network.rate_factors()
+        for n, variable in enumerate(self.network.trainable_variables):
+            lr, weight, first = rate * factors.get(id(variable), 1.0), self._weights[n], self._first[n]
+            if self._second:
+                tf.raw_ops.ResourceApplyAdam(
+                    var=weight.handle, m=first.handle, v=self._second[n].handle, grad=decayed[n],
+                    lr=lr, beta1=momentum, beta2=0.999, epsilon=1e-7,
+                    beta1_power=momentum**step, beta2_power=0.999**step,
+                )  # fmt: skip
+            else:
+                tf.raw_ops.ResourceApplyKerasMomentum(
+                    var=weight.handle, accum=first.handle, grad=decayed[n], lr=lr, momentum=momentum
+                )
+
+    def _average(self, share: Any) -> None:
+        for kept, weight in zip(self._kept, self._weights, strict=True):
+            tf.raw_ops.ResourceApplyGradientDescent(var=kept.handle, alpha=share, delta=kept - weight)

@@ -1,0 +1,58 @@
+"""Networks that go on training a pretrained encoder's top layers."""
+
+from functools import partial
+from pathlib import Path
+
+from pydantic import Field
+
+from absakit import Component, Options, hookimpl
+from absakit.options import searched
+from absakit_encoders import NetworkOptions
+
+
+class TopOptions(NetworkOptions):
+    encoder: str = Field(default="FacebookAI/roberta-base", description="a hub name or a folder")
+    layers: int = Field(default=8, ge=1, description="top layers to train; the rest are frozen")
+    layer_decay: float = Field(
+        default=0.9, gt=0, le=1, description="each layer's learning rate, against the one above"
+    )
+    learning_rate: float = Field(
+        default=6e-5, gt=0, json_schema_extra=searched(1e-5, 3e-4, log=True)
+    )
+    dropout: float = Field(default=0.1, ge=0, lt=1, json_schema_extra=searched(0.0, 0.5))
+    batch_size: int = Field(default=32, ge=1, le=4096)
+    warmup: int = Field(default=20, ge=0, description="updates until the full learning rate")
+    average: int = Field(default=50, ge=0, description="updates that weights are averaged over")
+
+
+class FinetuneOptions(TopOptions):
+    category_dropout: float = Field(
+        default=0.3, ge=0, le=1, description="how often training hides the category"
+    )
+
+
+class TaggerOptions(TopOptions):
+    batch_size: int = Field(default=16, ge=1, le=4096)
+    epochs: int = Field(default=4, ge=1, description="the best of them on validation is kept")
+
+
+@hookimpl
+def absa_classifiers() -> list[Component]:
+    summary = "A pretrained encoder, trained further on the aspect's position and category"
+    return [Component("finetune", summary, FinetuneOptions, f"{__name__}.classifier:Finetuned")]
+
+
+@hookimpl
+def absa_extractors() -> list[Component]:
+    summary = "Tags each token as the start of an aspect, the rest of one, or neither"
+    return [Component("tagger", summary, TaggerOptions, f"{__name__}.tagger:Tagger")]
+
+
+@hookimpl
+def absa_presets() -> list[Component]:
+    summaries = {"best": "The most accurate settings", "fast": "A small, quick model"}
+    folder = Path(__file__).with_name("presets")
+    return [
+        Component(name, summary, Options, partial(folder.joinpath, f"{name}.toml"))
+        for name, summary in summaries.items()
+    ]

@@ -1,0 +1,84 @@
+"""The trained top of an encoder, with a head for polarity or for tags."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+from keras import ops
+
+from absakit import LABELS
+from absakit_encoders.backbones import transformer_layers
+from absakit_encoders.encoder import Encoder
+from absakit_encoders.trainer import Network
+from absakit_finetune import TopOptions
+
+HEAD_RATE = 10.0
+"""The head starts from nothing, so it learns this much faster than the top layer."""
+
+
+class Top(Network):
+    def __init__(self, encoder: Encoder, options: TopOptions, seed: int, dtype: str) -> None:
+        super().__init__(seed, dtype)
+        numbers = range(encoder.summed[0], encoder.checkpoint.depth)
+        self.stack = transformer_layers(encoder.checkpoint, numbers, dropout=0.1, dtype=dtype)
+        self.layer_decay, self.width, self._seed = options.layer_decay, encoder.width, seed
+        self.signature = [
+            tf.TensorSpec((None, None, encoder.width), "float16"),
+            tf.TensorSpec((None, None), "int32"),
+        ]
+
+    def dense(self, inputs: int, outputs: int, **settings: Any) -> Any:
+        self._seed += 1
+        start = keras.initializers.RandomNormal(stddev=0.02, seed=self._seed % 2**31)
+        layer = keras.layers.Dense(outputs, kernel_initializer=start, dtype="float32", **settings)
+        layer.build((None, inputs))
+        return layer
+
+    def states(self, vectors: Any, mask: Any, rate: Any) -> Any:
+        states = ops.cast(vectors, self.compute_dtype)
+        for layer in self.stack:
+            states = layer(states, padding_mask=mask, training=rate is not None)
+        return ops.cast(states, "float32")
+
+    def rate_factors(self) -> dict[int, float]:
+        factors = {id(variable): HEAD_RATE for variable in self.trainable_variables}
+        for depth, layer in enumerate(reversed(self.stack)):
+            factors |= {id(v): self.layer_decay**depth for v in layer.trainable_variables}
+        return factors
+
+
+class PolarityNetwork(Top):
+    """Reads a sentence once for all its aspects. Each aspect then attends to the sentence."""
+
+    def __init__(
+        self, encoder: Encoder, options: TopOptions, categories: int, seed: int, dtype: str
+    ) -> None:
+        super().__init__(encoder, options, seed, dtype)
+        self.signature += [
+            tf.TensorSpec((None,), "int32"),
+            tf.TensorSpec((None, None), "float32"),
+            tf.TensorSpec((None, categories), "float32"),
+        ]
+        self.ask = self.dense(self.width + categories, self.width)
+        self.classify = self.dense(2 * self.width, len(LABELS))
+
+    def call(self, inputs: list[Any], rate: Any = None) -> tuple[Any, Any]:
+        vectors, mask, sentence, position, category = inputs
+        states = tf.gather(self.states(vectors, mask, rate), sentence)
+        aspect = (position[:, None] @ states)[:, 0]
+        # A category is a few ones beside hundreds of numbers, so it is scaled up to be heard.
+        query = self.ask(ops.concatenate([aspect, category * self.width**0.5], -1))
+        match = tf.matmul(query[:, None], states, transpose_b=True)[:, 0] / self.width**0.5
+        padding = 1 - ops.cast(tf.gather(mask, sentence), "float32")
+        attention = ops.softmax(match - 1e4 * padding)
+        summary = ops.concatenate([aspect, (attention[:, None] @ states)[:, 0]], -1)
+        return self.classify(self.dropout(summary, rate)), attention
+
+
+class TagNetwork(Top):
+    def __init__(self, encoder: Encoder, options: TopOptions, seed: int, dtype: str) -> None:
+        super().__init__(encoder, options, seed, dtype)
+        self.classify = self.dense(self.width, 3)
+
+    def call(self, inputs: list[Any], rate: Any = None) -> tuple[Any]:
+        return (self.classify(self.dropout(self.states(inputs[0], inputs[1], rate), rate)),)

@@ -1,0 +1,112 @@
+"""Gets NLTK's data: from its own path, its downloader or, where that is blocked, conda-forge."""
+
+import json
+import logging
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nltk
+from filelock import FileLock
+
+from absakit import AbsaError, storage
+
+TAGGER = "averaged_perceptron_tagger"
+RESOURCES = ("corpora/wordnet", "corpora/sentiwordnet", f"taggers/{TAGGER}_eng")
+DOWNLOAD_SECONDS = 180
+
+
+def find(resource: str) -> Any:
+    """A resource, unpacked or zipped, or None."""
+    for path in (f"{resource}/", f"{resource}.zip/{resource.split('/')[1]}/"):
+        with suppress(LookupError):
+            return nltk.data.find(path)
+    return None
+
+
+def ensure() -> None:
+    folder = storage.cache_folder("nltk_data")
+    nltk.data.path.append(str(folder))
+    if all(map(find, RESOURCES)):
+        return
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if all(map(find, RESOURCES)):
+            return
+        storage.remove(folder)
+        with storage.atomic(folder) as draft:
+            if not (_from_nltk(draft) or _from_conda_forge(draft)):
+                raise AbsaError(
+                    "The swn-aux scorer needs NLTK's data, which could not be downloaded. On a "
+                    f"connected machine run `python -m nltk.downloader -d DIR {' '.join(_names())}`, "
+                    "copy DIR here and set NLTK_DATA=DIR. Or put micromamba or conda on PATH, "
+                    "or pass --scorer length."
+                )
+
+
+def _names() -> list[str]:
+    return [resource.split("/")[1] for resource in RESOURCES]
+
+
+def _from_nltk(folder: Path) -> bool:
+    """In a process of its own, because a firewall can make it wait for ever."""
+    logging.getLogger("absakit").warning("Downloading NLTK's data, once.")
+    script = "import nltk, sys; sys.exit(not nltk.download(sys.argv[2:], sys.argv[1], quiet=True))"
+    return _succeeds([sys.executable, "-P", "-c", script, str(folder), *_names()], DOWNLOAD_SECONDS)
+
+
+def _from_conda_forge(folder: Path) -> bool:
+    client = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
+    if client is None:
+        return False
+    logging.getLogger("absakit").warning(
+        "NLTK's downloader is blocked. Taking its data from conda-forge (500 MB), once."
+    )
+    storage.remove(folder)
+    with TemporaryDirectory(dir=folder.parent) as scratch:
+        prefix = Path(scratch) / "env"
+        command = [client, "create", "--yes", "--quiet", "--no-deps", "--prefix", str(prefix)]
+        command += ["--override-channels", "--channel", "conda-forge", "nltk_data"]
+        # The package unpacks to 3.6 GB, so it is kept out of the client's own cache.
+        if not _succeeds(command, None, CONDA_PKGS_DIRS=str(Path(scratch) / "packages")):
+            return False
+        data = next(prefix.glob("**/nltk_data/corpora")).parent
+        for resource in RESOURCES[:2]:
+            shutil.copytree(data / resource, folder / resource)
+        _convert_tagger(data / "taggers" / TAGGER / f"{TAGGER}.pickle", folder / RESOURCES[2])
+    return True
+
+
+def _succeeds(command: list[str], seconds: int | None, **variables: str) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=seconds,
+            env=os.environ | variables,
+        )
+        return done.returncode == 0
+    return False
+
+
+class _DataOnly(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if name != "set":
+            raise pickle.UnpicklingError(f"The tagger's file asks for {module}.{name}.")
+        return set
+
+
+def _convert_tagger(old: Path, folder: Path) -> None:
+    """conda-forge has the tagger as a pickle. NLTK now reads three JSON files."""
+    with old.open("rb") as file:
+        weights, tagdict, classes = _DataOnly(file).load()
+    folder.mkdir(parents=True)
+    for part, value in [("weights", weights), ("tagdict", tagdict), ("classes", sorted(classes))]:
+        (folder / f"{TAGGER}_eng.{part}.json").write_text(json.dumps(value))
