@@ -29,4 +29,4 @@ def or_uniform(probabilities: Probabilities) -> Probabilities:
 
 def losses(probabilities: Probabilities, labels: Indices) -> Floats:
     """The cross-entropy of each row."""
-    return -np.log(probabilities[np.arange(len(labels)), labels].clip(min=1e-12))
+    return np.asarray(-np.log(probabilities[np.arange(len(labels)), labels].clip(min=1e-12)))

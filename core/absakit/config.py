@@ -110,7 +110,7 @@ def merge(*tables: Mapping[str, Any]) -> Table:
                 merged[key] = value
                 continue
             below = merged[key]
-            if "name" in below and below["name"] != value.get("name", below["name"]):
+            if (name := below.get("name")) and name != value.get("name", name):
                 # One component's settings would mislead another.
                 below = {k: v for k, v in below.items() if k in CurriculumOptions.model_fields}
                 if key == "classifier":
@@ -119,21 +119,30 @@ def merge(*tables: Mapping[str, Any]) -> Table:
     return merged
 
 
+def flattened(table: Mapping[str, Any]) -> Table:
+    """The same settings, each under its full dotted key."""
+    flat: Table = {}
+    for key, value in table.items():
+        if key in _SECTIONS and isinstance(value, Mapping):
+            flat |= {f"{key}.{option}": own for option, own in value.items()}
+        elif value is not None:
+            flat[SHORTHAND.get(key, key)] = value
+    return flat
+
+
 def _nested(table: Mapping[str, Any]) -> Table:
     nested: Table = {}
-    for key, value in table.items():
-        if value is None:
-            continue
-        if key == "encoder":
+    for key, value in flattened(table).items():
+        if isinstance(value, Path):
+            value = str(value)
+        if key in ("encoder", "include_encoder"):
             for section in ("classifier", "extractor"):
-                nested.setdefault(section, {})["encoder"] = str(value)
-        elif key in _SECTIONS and isinstance(value, Mapping):
-            nested.setdefault(key, {}).update(value)
-        elif "." in (path := SHORTHAND.get(key, key)):
-            section, option = path.split(".", 1)
+                nested.setdefault(section, {})[key] = value
+        elif "." in key:
+            section, option = key.split(".", 1)
             if section not in _SECTIONS:
                 raise unknown("section", section, _SECTIONS)
-            nested.setdefault(section, {})[option] = str(value) if key == "ontology" else value
+            nested.setdefault(section, {})[option] = value
         elif key in _SECTIONS:
             raise InputError(f"'{key}' is a section. Set one of its options, as in {key}.NAME.")
         elif key in (*General.model_fields, "stages"):

@@ -51,7 +51,7 @@ class Data:
             | ({"review_id": opinion.review} if opinion.review and not other else {})
             for opinion, other in zip(self.opinions, self.columns, strict=True)
         ]
-        write(rows, list({name: None for row in rows for name in row}) or FIELDS, path)
+        write(rows, columns_of(rows), path)
 
 
 def existing(path: StrPath) -> Path:
@@ -72,7 +72,10 @@ def source(path: StrPath) -> Iterator[Path]:
         return
     with TemporaryDirectory() as folder:
         copy = Path(folder) / "input"
-        with copy.open("wb") as out, sys.stdin.buffer if path == "-" else Path(path).open("rb") as src:
+        with (
+            copy.open("wb") as out,
+            sys.stdin.buffer if path == "-" else Path(path).open("rb") as src,
+        ):
             shutil.copyfileobj(src, out)
         yield existing(copy)
 
@@ -148,6 +151,10 @@ def beside(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> dict[str, Any]
             renamed = f"input_{renamed}"
         row[renamed] = value
     return row | dict(ours)
+
+
+def columns_of(rows: Iterable[Mapping[str, Any]]) -> Sequence[str]:
+    return list({name: None for row in rows for name in row}) or FIELDS
 
 
 def writer_for(path: StrPath | None) -> Any:

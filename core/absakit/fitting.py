@@ -57,6 +57,7 @@ def fit(
     *,
     checkpoint: Path | None = None,
     difficulty: Floats | None = None,
+    stages: int | None = None,
 ) -> Fit:
     """Trains a model. `watched`, the test set, is only measured: it decides nothing."""
     seed = config.general.seed
@@ -97,9 +98,16 @@ def fit(
 
     with timed(seconds, "training"):
         loop = StageLoop(
-            config, network, pool, validation, held_out, lambda: scores().copy(), observe, checkpoint
+            config,
+            network,
+            pool,
+            validation,
+            held_out,
+            lambda: scores().copy(),
+            observe,
+            checkpoint,
         )
-        history = loop.run()
+        history = loop.run(stages)
     with timed(seconds, "evaluation"), task("Calibrating"):
         kept = len(history.curve) - 1 if history.best_epoch is None else history.best_epoch
         figures = {}

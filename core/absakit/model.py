@@ -16,6 +16,8 @@ from absakit.options import InputOptions
 from absakit.protocols import Classifier, Decision, Extractor, Highlight, Router
 from absakit.rows import Record, fields, resolve
 
+CHUNK = 2048
+"""Opinions or sentences that a network gets at once, which bounds its memory."""
 NEEDS_EXTRACTOR = (
     "No aspects were given, and this run can't find them. Name the aspects (an 'aspect' column, "
     "or --aspect), or train with `absa run --extract`."
@@ -81,20 +83,30 @@ class Model:
         categories: Sequence[str | None] | None = None,
     ) -> list[Prediction]:
         """Judges `aspects[i]` in `texts[i]`, at each occurrence. With none, it extracts them."""
-        if any(isinstance(x, str) or (x and len(x) != len(texts)) for x in (texts, aspects, categories)):
+        if any(
+            isinstance(x, str) or (x and len(x) != len(texts)) for x in (texts, aspects, categories)
+        ):
             raise InputError("Give a list of texts, and lists of the same length for the rest.")
         if aspects is None:
             found = zip(texts, self.extract(texts), strict=True)
             return self.judge([Opinion(text, *span) for text, spans in found for span in spans])
         triples = zip(texts, aspects, categories or [None] * len(texts), strict=True)
-        return self.judge([o for n, x in enumerate(triples, 1) for o in self.locate(*x, f"text {n}")])
+        return self.judge(
+            [o for n, x in enumerate(triples, 1) for o in self.locate(*x, f"text {n}")]
+        )
+
+    def reading(self, options: InputOptions | None = None) -> InputOptions:
+        """A model that was trained on implicit aspects reads them without being asked."""
+        return (options or InputOptions()).model_copy(
+            update={"implicit": True} if self.implicit else {}
+        )
 
     def locate(
         self, text: str, aspect: str, category: str | None = None, where: str = "the text"
     ) -> list[Opinion]:
         """An opinion for each occurrence of the aspect."""
         record = Record(where, text, aspect, category=category)
-        row = resolve(record, InputOptions(implicit=self.implicit))
+        row = resolve(record, self.reading())
         if row.left_out:
             raise InputError(f"Can't judge {where}: {row.left_out}.")
         return list(row.opinions)
@@ -104,7 +116,10 @@ class Model:
         if self.extractor is None:
             raise InputError(NEEDS_EXTRACTOR)
         pieces = [(n, *span) for n, text in enumerate(texts) for span in sentences(text)]
-        found = self.extractor.extract([texts[n][left:right] for n, left, right in pieces])
+        cut = [texts[n][left:right] for n, left, right in pieces]
+        found = [
+            x for n in range(0, len(cut), CHUNK) for x in self.extractor.extract(cut[n : n + CHUNK])
+        ]
         spans: list[list[Span]] = [[] for _ in texts]
         for (n, left, _), within in zip(pieces, found, strict=True):
             spans[n] += [(left + start, left + end) for start, end in within]
@@ -149,7 +164,10 @@ class Model:
         if not opinions:
             return silent, silent
         ontology = self.ontology.predict(opinions) if self.ontology else silent
-        return or_uniform(self.network.predict(opinions)), ontology
+        network = [
+            self.network.predict(opinions[n : n + CHUNK]) for n in range(0, len(opinions), CHUNK)
+        ]
+        return or_uniform(np.concatenate(network)), ontology
 
     def _route(self, network: Probabilities, ontology: Probabilities) -> Answers:
         network = temper(network, self.tuning.temperature)
@@ -177,7 +195,7 @@ def predictions(opinions: Sequence[Opinion], answers: Answers) -> list[Predictio
     best, rounded = answers.final.argmax(1).tolist(), answers.final.round(6).tolist()
     return [
         Prediction(
-            **fields(opinion) | {"polarity": LABELS[label]},
+            **fields(replace(opinion, polarity=LABELS[label])),
             probabilities=dict(zip(LABELS, row, strict=True)),
             decided_by=decision.by,
         )

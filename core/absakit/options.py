@@ -55,7 +55,7 @@ class TrainingOptions(Options):
     """The stage loop and the data that it sees."""
 
     validation: float = Field(default=0.15, gt=0, le=0.5, description="share held out")
-    patience: int = Field(default=2, ge=1, description="epochs without a gain that end a stage")
+    patience: int = Field(default=3, ge=1, description="epochs without a gain that end a stage")
     max_epochs: int = Field(default=100, ge=1, description="most epochs a stage")
     updates: int | None = Field(default=None, ge=1, description="a fixed budget for all stages")
     fraction: float = Field(default=1.0, gt=0, le=1, description="share of training reviews used")

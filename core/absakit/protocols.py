@@ -44,7 +44,11 @@ class Decision:
 
 class Scorer(Protocol):
     def __call__(self, opinions: Sequence[Opinion], options: Any, seed: int, /) -> ArrayLike:
-        """One difficulty for each opinion. Higher is harder."""
+        """One difficulty for each opinion. Higher is harder.
+
+        A scorer that learns may also have `validate`, with the same arguments, which gives its
+        own held-out accuracy. Tuning then uses that, instead of training a classifier.
+        """
 
 
 class Curriculum(Protocol):

@@ -27,6 +27,8 @@ class Entry:
     options: type[Options] = Options
     factory: Any = None
     error: str | None = None
+    plugin: str = ""
+    """The entry point's module."""
 
     @property
     def qualified(self) -> str:
@@ -64,10 +66,13 @@ def find(kind: str, name: str, prefer: str | None = None) -> Entry:
         choices = " or ".join(entry.qualified for entry in matches)
         raise InputError(f"More than one {kind} is called '{name}'. Choose {choices}.")
     if not matches:
-        broken = [e for e in entries() if e.error and e.kind in (kind, "plugin")]
-        more = "".join(f"\nThe plugin {e.qualified} is broken: {e.error}" for e in broken)
-        raise unknown(kind, name, (entry.name for entry in of_kind(kind)), more)
+        raise unknown(kind, name, (entry.name for entry in of_kind(kind)), breakages())
     return matches[0]
+
+
+def breakages() -> str:
+    """What to add to "unknown name": the name may belong to a plugin that failed."""
+    return "".join(f"\nThe plugin {e.qualified} is broken: {e.error}" for e in entries() if e.error)
 
 
 def _offered(point: EntryPoint) -> Iterator[Entry]:
@@ -90,19 +95,19 @@ def _offered(point: EntryPoint) -> Iterator[Entry]:
     for kind, hook in HOOKS.items():
         try:
             for offer in getattr(manager.hook, hook)():
-                yield from (_entry(kind, component, distribution) for component in offer)
+                yield from (_entry(kind, component, point) for component in offer)
         except (Exception, SystemExit) as error:
             yield Entry(kind, point.name, distribution, error=_cause(error))
 
 
-def _entry(kind: str, component: Component, distribution: str) -> Entry:
+def _entry(kind: str, component: Component, point: EntryPoint) -> Entry:
     if not isinstance(component, Component):
         raise TypeError(f"{HOOKS[kind]} must return a list of Component")
     base = CurriculumOptions if kind == "curriculum" else Options
     if not issubclass(component.options, base):
         problem = f"Its options must extend absakit.{base.__name__}."
-        return Entry(kind, component.name, distribution, error=problem)
-    return Entry(kind, distribution=distribution, **vars(component))
+        return Entry(kind, component.name, _distribution(point), error=problem)
+    return Entry(kind, distribution=_distribution(point), plugin=point.value, **vars(component))
 
 
 def _distribution(point: EntryPoint) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from absakit import files
+from absakit import extraction, files
 from absakit.errors import InputError
 from absakit.files import StrPath
 from absakit.model import NEEDS_EXTRACTOR, Model, Prediction
 from absakit.opinions import Opinion
 from absakit.options import InputOptions
 from absakit.progress import task
-from absakit.rows import FIELDS, NO_ASPECT, Row
+from absakit.rows import FIELDS, NO_ASPECT, Record, Row, resolve
 
 COLUMNS = (*FIELDS, "probabilities", "decided_by", "left_out")
 CHUNK_OPINIONS = 1024
@@ -23,7 +23,7 @@ def predict_file(
     model: Model, path: StrPath, output: StrPath | None, options: InputOptions | None = None
 ) -> Counter[str]:
     """Writes a row for each opinion, and returns how many were predicted or left out, and why."""
-    options = options or InputOptions(implicit=model.implicit)
+    options = model.reading(options)
     files.spare(path, output)
     files.writer_for(output)
     counts: Counter[str] = Counter()
@@ -43,6 +43,32 @@ def predict_file(
 
         files.write(output_rows(), columns, output)
     return counts
+
+
+def predict_text(
+    model: Model,
+    text: str,
+    aspects: Sequence[str],
+    category: str | None,
+    output: StrPath | None,
+    options: InputOptions | None = None,
+) -> None:
+    """The same for one text. With no aspects and no category, it extracts them."""
+    records = [Record("the text", text, aspect, category=category) for aspect in aspects or [""]]
+    rows = [resolve(record, model.reading(options)) for record in records]
+    _survey(model, rows)
+    files.write([output_row(*pair) for pair in predict_rows(model, rows)], COLUMNS, output)
+
+
+def evaluate_file(
+    model: Model, path: StrPath, options: InputOptions | None = None
+) -> dict[str, Any]:
+    """The model's scores on a labelled file."""
+    data = files.read(path, model.reading(options), labelled=True)
+    figures = model.evaluate(data.opinions) | {"data": data.summary()}
+    if model.extractor:
+        figures["extraction"] = extraction.evaluate(model, data.passages, data.opinions)
+    return figures
 
 
 def _survey(model: Model, rows: Iterable[Row]) -> tuple[int, dict[str, None]]:
@@ -81,7 +107,9 @@ def predict_rows(model: Model, rows: Sequence[Row]) -> Iterator[tuple[Row, Predi
         rows[n] = replace(rows[n], opinions=opinions, left_out=None if spans else "no aspect found")
     predictions = iter(model.judge([opinion for row in rows for opinion in row.opinions]))
     for row in rows:
-        yield from [(row, next(predictions)) for _ in row.opinions] or [(row, None)]
+        yield from ((row, next(predictions)) for _ in row.opinions)
+        if not row.opinions:
+            yield row, None
 
 
 def output_row(row: Row, prediction: Prediction | None) -> dict[str, Any]:

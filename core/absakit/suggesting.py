@@ -33,7 +33,7 @@ def suggest(
     A row's worth is `(1 - |w|) * uncertainty + w * length`, where `w` is `difficulty` and both
     terms lie in [0, 1]. A negative weight prefers easy rows.
     """
-    options = options or InputOptions(implicit=model.implicit)
+    options = model.reading(options)
     seen: set[int] = set()
 
     def candidates(file: Any) -> Iterator[dict[str, Any]]:

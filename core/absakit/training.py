@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -42,8 +42,8 @@ class StageLoop:
     """More points for the curve. They are recorded and never read."""
     checkpoint: Path | None = None
 
-    def run(self) -> History:
-        """Trains through the curriculum, and leaves the classifier as the last stage does."""
+    def run(self, stages: int | None = None) -> History:
+        """Trains through the curriculum, or its first `stages`. The last weights stay loaded."""
         history = checkpoints.restore(self.checkpoint, self.classifier)
         replayed, asked = len(history.stages), count()
 
@@ -57,7 +57,7 @@ class StageLoop:
 
         budget = self.config.training.updates
         planned = sum(1 for _ in self._stages(self.score)) if budget else 0
-        for number, stage in enumerate(self._stages(current_losses)):
+        for number, stage in enumerate(islice(self._stages(current_losses), stages)):
             if number < replayed:
                 continue
             if number > replayed:

@@ -23,8 +23,25 @@ def absa_curricula() -> list[Component]:
     here = "absakit_curricula.schedules"
     return [
         Component("none", "All the data at once", CurriculumOptions, f"{here}:none"),
-        Component("baby-steps", "Add a harder bucket at each stage", CurriculumOptions, f"{here}:baby_steps"),
-        Component("one-pass", "Train on each bucket alone, in turn", CurriculumOptions, f"{here}:one_pass"),
-        Component("competence", "Draw from a growing easy fraction", CompetenceOptions, f"{here}:competence"),
-        Component("self-paced", "Baby steps, ranked again by the model's loss", CurriculumOptions, f"{here}:self_paced"),
+        Component(
+            "baby-steps",
+            "Add a harder bucket at each stage",
+            CurriculumOptions,
+            f"{here}:baby_steps",
+        ),
+        Component(
+            "one-pass", "Train on each bucket alone, in turn", CurriculumOptions, f"{here}:one_pass"
+        ),
+        Component(
+            "competence",
+            "Draw from a growing easy fraction",
+            CompetenceOptions,
+            f"{here}:competence",
+        ),
+        Component(
+            "self-paced",
+            "Baby steps, ranked again by the model's loss",
+            CurriculumOptions,
+            f"{here}:self_paced",
+        ),
     ]

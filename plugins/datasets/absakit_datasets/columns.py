@@ -37,8 +37,12 @@ def _candidates(header: Cells, options: InputOptions) -> dict[str, list[int]]:
     names, found = [_plain(name) for name in header], {}
     chosen = {field: _plain(name) for field, name in options.columns.items()}
     for field, usual in USUAL.items():
-        wanted = [chosen[field]] if field in chosen else [n for n in usual if n not in chosen.values()]
-        wanted = wanted[:1] if wanted[:1] and wanted[0] == usual[0] and usual[0] in names else wanted
+        wanted = (
+            [chosen[field]] if field in chosen else [n for n in usual if n not in chosen.values()]
+        )
+        wanted = (
+            wanted[:1] if wanted[:1] and wanted[0] == usual[0] and usual[0] in names else wanted
+        )
         if places := [place for place, name in enumerate(names) if name and name in wanted]:
             found[field] = places
     return found

@@ -30,7 +30,9 @@ class Delimited(TextFile):
         options = []
         for separator in SEPARATORS:
             split = partial(csv.reader, delimiter=separator)
-            rows = [next(split([line], skipinitialspace=True)) for line in top[: columns.HEADER_DEPTH]]
+            rows = [
+                next(split([line], skipinitialspace=True)) for line in top[: columns.HEADER_DEPTH]
+            ]
             count, index = columns.find_header(rows, self.options)
             options.append((count, index, separator, next(split(top[index : index + 1]), [])))
         return max(options, key=lambda option: (option[0], -option[1], len(option[3])))

@@ -24,7 +24,8 @@ def sample() -> tuple[Path, Path]:
 
 def _semeval(folder: str, checksums: dict[str, str]) -> Callable[[], tuple[Path, ...]]:
     return lambda: tuple(
-        Download(SOURCE + folder + name, sha256, TERMS).fetch() for name, sha256 in checksums.items()
+        Download(SOURCE + folder + name, sha256, TERMS).fetch()
+        for name, sha256 in checksums.items()
     )
 
 
@@ -53,9 +54,7 @@ semeval2015 = _semeval(
 laptops = _semeval(
     "14/laptop/",
     {
-        "Laptop_Train_v2.xml": (
-            "efec2ed73b4efb83b47c697114d800149c558118884afa80362a6e975ba7248c"
-        ),
+        "Laptop_Train_v2.xml": ("efec2ed73b4efb83b47c697114d800149c558118884afa80362a6e975ba7248c"),
         "Laptops_Test_Gold.xml": (
             "aa3a30c9dd7e0eacf9b69e898eb4118a36c1b4f391a30a08dfc41a38d8b8745b"
         ),

@@ -32,7 +32,9 @@ class SemEval(TextFile):
             with self.path.open("rb") as file:
                 yield from self._walk(iterparse(file, ("start", "end")))
         except DefusedXmlException:
-            raise InputError(f"{name} declares XML entities, which are refused. Remove them.") from None
+            raise InputError(
+                f"{name} declares XML entities, which are refused. Remove them."
+            ) from None
         except (ParseError, ValueError, LookupError) as error:
             raise InputError(f"{name} is not well-formed XML: {error}. Mend it there.") from None
 
@@ -44,7 +46,9 @@ class SemEval(TextFile):
             if event == "start":
                 path.append(element)
                 if len(path) > MAX_DEPTH:
-                    raise InputError(f"{self.path.name} nests past the limit of {MAX_DEPTH} levels.")
+                    raise InputError(
+                        f"{self.path.name} nests past the limit of {MAX_DEPTH} levels."
+                    )
                 if tag == "review":
                     reviews += 1
                     review = _attributes(element).get("rid") or str(reviews)
@@ -95,7 +99,9 @@ def write(rows: Iterable[Mapping[str, Any]], names: Sequence[str], out: IO[bytes
         SubElement(sentence, "text").text = text
         opinions = SubElement(sentence, "Opinions")
         for row in group:
-            given = {key: row[f] for f, key in _FIELDS.items() if f != "text" and row[f] is not None}
+            given = {
+                key: row[f] for f, key in _FIELDS.items() if f != "text" and row[f] is not None
+            }
             if given:
                 SubElement(opinions, "Opinion", {key: str(value) for key, value in given.items()})
         indent(top)

@@ -50,7 +50,9 @@ class TextFile:
             with self._open("strict") as file:
                 while line := file.readline(MAX_LINE):
                     if len(line) == MAX_LINE:
-                        raise InputError(f"{self.path.name} has a line over {MAX_LINE:,} characters.")
+                        raise InputError(
+                            f"{self.path.name} has a line over {MAX_LINE:,} characters."
+                        )
                     yield line.removeprefix("\ufeff")
         except UnicodeError as error:
             raise InputError(

@@ -47,7 +47,9 @@ class Workbook:
             with self.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
                 sheet = self._sheet(book)
         except (CalamineError, zipfile.BadZipFile) as error:
-            raise InputError(f"{name} is no readable workbook ({error}). Save it as xlsx.") from None
+            raise InputError(
+                f"{name} is no readable workbook ({error}). Save it as xlsx."
+            ) from None
         rows = ([_whole(cell) for cell in row] for row in _rows(sheet))
         return columns.table_records(enumerate(rows, 1), self.options, name)
 

@@ -18,12 +18,12 @@ class NetworkOptions(Options):
         default=1e-3, gt=0, json_schema_extra=searched(1e-4, 1e-1, log=True)
     )
     momentum: float = Field(default=0.9, ge=0, lt=1, json_schema_extra=searched(0.85, 0.99))
-    dropout: float = Field(default=0.3, ge=0, lt=1, json_schema_extra=searched(0.1, 0.7))
+    dropout: float = Field(default=0.5, ge=0, lt=1, json_schema_extra=searched(0.1, 0.7))
     l2: float = Field(default=0.0, ge=0, description="weight decay, added to the gradient")
     batch_size: int = Field(default=32, ge=1, le=4096)
     warmup: int = Field(default=0, ge=0, description="updates until the full learning rate")
-    decay: int = Field(default=0, ge=0, description="updates until a tenth of it; 0 for never")
-    average: int = Field(default=0, ge=0, description="updates that weights are averaged over")
+    decay: float = Field(default=0, ge=0, description="epochs until a tenth of it; 0 for never")
+    average: int = Field(default=50, ge=0, description="updates that weights are averaged over")
     class_weight: float = Field(
         default=0.0, ge=0, le=1, description="weigh each class by its rarity to this power"
     )

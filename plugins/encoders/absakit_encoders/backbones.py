@@ -52,7 +52,9 @@ def export(checkpoint: Checkpoint, summed: Sequence[int], folder: Path) -> None:
         states = [embed({name: ids if name == "token_ids" else ids * 0 for name in names})]
         for layer in layers:
             states.append(layer(states[-1], padding_mask=mask))
-        return tf.cast(tf.add_n([states[number] for number in summed]), "float16")
+        total = tf.add_n([states[number] for number in summed])
+        # With no layer to read the mask, the export would drop that input.
+        return tf.cast(total if layers else total * tf.cast(mask[..., None], "float32"), "float16")
 
     spec = tf.TensorSpec((None, None), "int32")
     traced = tf.function(encode, autograph=False).get_concrete_function(spec, spec)

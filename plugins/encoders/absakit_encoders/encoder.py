@@ -41,10 +41,15 @@ class Tokens:
 
 
 class Encoder:
-    """Gives the sum of the `summed` layers. Only one that is `caching` keeps any trace of a text."""
+    """Gives the sum of the `summed` layers. Unless `caching`, it keeps no trace of a text."""
 
     def __init__(
-        self, checkpoint: Checkpoint, summed: Sequence[int], *, caching: bool, own: Path | None = None
+        self,
+        checkpoint: Checkpoint,
+        summed: Sequence[int],
+        *,
+        caching: bool,
+        own: Path | None = None,
     ) -> None:
         self.checkpoint, self.summed, self._caching = checkpoint, list(summed), caching
         self._key = storage.digest(RECIPE, checkpoint.sha256, self.summed)
@@ -58,7 +63,9 @@ class Encoder:
     def load(cls, folder: Path) -> "Encoder":
         described, own = storage.read_json(folder / "encoder.json"), folder / "encoder"
         summed = described.pop("summed")
-        return cls(Checkpoint(**described), summed, caching=False, own=own if own.is_dir() else None)
+        return cls(
+            Checkpoint(**described), summed, caching=False, own=own if own.is_dir() else None
+        )
 
     def save(self, folder: Path, *, whole: bool) -> None:
         described = asdict(self.checkpoint) | {"summed": self.summed}
@@ -84,14 +91,18 @@ class Encoder:
             return dict(self._compute(sequences))
         version = runtime.version()
         keys = {ids: storage.digest(self._key, version, ids) for ids in sequences}
-        found = {
-            ids: np.frombuffer(stored, np.float16).reshape(len(ids), self.width)
-            for ids, key in keys.items()
-            if (stored := storage.recall("vectors", key))
-        }
-        if missing := sequences - found.keys():
-            with task("Encoding", len(missing)) as advance:
-                for ids, vectors in self._compute(missing):
+        found: dict[tuple[int, ...], NDArray[Any]] = {}
+
+        def missing() -> set[tuple[int, ...]]:
+            for ids in sequences - found.keys():
+                if stored := storage.recall("vectors", keys[ids]):
+                    found[ids] = np.frombuffer(stored, np.float16).reshape(len(ids), self.width)
+            return sequences - found.keys()
+
+        if count := len(missing()):
+            # Runs that start together wait for one another, instead of all encoding the same.
+            with task("Encoding", count) as advance, FileLock(self._folder.with_suffix(".lock")):
+                for ids, vectors in self._compute(missing()):
                     found[ids] = vectors
                     storage.remember("vectors", keys[ids], vectors.tobytes())
                     advance(1)

@@ -60,10 +60,10 @@ class Head(ABC, Generic[Item]):
 
         from absakit_encoders.trainer import Trainer
 
-        self._trainer = Trainer(lambda dtype: self.build(seed, dtype), self.options)
+        self._trainer = Trainer(lambda dtype: self.build(seed, dtype), self.options, len(items))
         self._forward: Callable[[Arrays], Arrays] = self._trainer
 
-    def before_tensorflow(self) -> None:  # noqa: B027
+    def before_tensorflow(self) -> None:
         """A chance to configure TensorFlow before it starts."""
 
     def train(self, items: Sequence[Item], epoch: Epoch) -> int:

@@ -44,7 +44,8 @@ def version() -> str:
 
 def export(traced: Any, path: Path) -> None:
     """Writes a traced float32 TensorFlow function as `path` and a .bin of float16 weights."""
-    graph = _openvino().convert_model(traced)
+    # Left to itself, the converter makes an output of every value that nothing reads.
+    graph = _openvino().convert_model(traced, output=[tensor.name for tensor in traced.outputs])
     try:
         _openvino().save_model(graph, path)
     except RuntimeError as error:

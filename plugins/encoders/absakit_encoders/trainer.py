@@ -40,10 +40,13 @@ class Network(keras.Model):  # type: ignore[misc]
 class Trainer:
     """Uses TensorFlow's fused update kernels: Keras's optimisers make a pass for each term."""
 
-    def __init__(self, build: Callable[[str], Network], options: NetworkOptions) -> None:
+    def __init__(
+        self, build: Callable[[str], Network], options: NetworkOptions, items: int
+    ) -> None:
         on_gpu = bool(tf.config.list_physical_devices("GPU"))
         mixed = runtime.precision() == "bfloat16" and not on_gpu
         self._build, self._options, self._updates = build, options, 0
+        self._horizon = options.decay * items / options.batch_size
         self.network = build("mixed_bfloat16" if mixed else "float32")
         self._weights = [variable.value for variable in self.network.trainable_variables]
         self._first = [tf.Variable(tf.zeros_like(weight)) for weight in self._weights]
@@ -75,7 +78,7 @@ class Trainer:
 
     def _rate(self, options: NetworkOptions) -> float:
         rising = min(1.0, self._updates / max(1, options.warmup))
-        falling = max(0.1, 1 - 0.9 * self._updates / options.decay) if options.decay else 1.0
+        falling = max(0.1, 1 - 0.9 * self._updates / self._horizon) if self._horizon else 1.0
         return options.learning_rate * rising * falling
 
     def __call__(self, inputs: Arrays) -> Arrays:
@@ -114,7 +117,9 @@ class Trainer:
         with tf.GradientTape() as tape:
             logits = self.network(inputs, rate=dropout)[0]
             logits = tf.reshape(logits, (-1, logits.shape[-1]))
-            loss = tf.reduce_sum(weights * tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits))
+            loss = tf.reduce_sum(
+                weights * tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
+            )
         gradients = [tf.convert_to_tensor(g) for g in tape.gradient(loss, self._weights)]
         decayed = tf.cond(
             l2 > 0,
@@ -123,7 +128,11 @@ class Trainer:
         )
         factors = self.network.rate_factors()
         for n, variable in enumerate(self.network.trainable_variables):
-            lr, weight, first = rate * factors.get(id(variable), 1.0), self._weights[n], self._first[n]
+            lr, weight, first = (
+                rate * factors.get(id(variable), 1.0),
+                self._weights[n],
+                self._first[n],
+            )
             if self._second:
                 tf.raw_ops.ResourceApplyAdam(
                     var=weight.handle, m=first.handle, v=self._second[n].handle, grad=decayed[n],
@@ -137,4 +146,6 @@ class Trainer:
 
     def _average(self, share: Any) -> None:
         for kept, weight in zip(self._kept, self._weights, strict=True):
-            tf.raw_ops.ResourceApplyGradientDescent(var=kept.handle, alpha=share, delta=kept - weight)
+            tf.raw_ops.ResourceApplyGradientDescent(
+                var=kept.handle, alpha=share, delta=kept - weight
+            )

@@ -20,9 +20,7 @@ class TopOptions(NetworkOptions):
         default=6e-5, gt=0, json_schema_extra=searched(1e-5, 3e-4, log=True)
     )
     dropout: float = Field(default=0.1, ge=0, lt=1, json_schema_extra=searched(0.0, 0.5))
-    batch_size: int = Field(default=32, ge=1, le=4096)
     warmup: int = Field(default=20, ge=0, description="updates until the full learning rate")
-    average: int = Field(default=50, ge=0, description="updates that weights are averaged over")
 
 
 class FinetuneOptions(TopOptions):

@@ -18,7 +18,9 @@ class TopHead(Head[Item]):
         self, items: Sequence[Item], encoded: Encoded, rng: np.random.Generator | None
     ) -> list[Indices]:
         """A sentence's items stay together, so that it is read once."""
-        texts, text = np.unique(np.array([item.text for item in items], object), return_inverse=True)
+        texts, text = np.unique(
+            np.array([item.text for item in items], object), return_inverse=True
+        )
         lengths = [len(encoded[sentence]) for sentence in texts]
         if rng is None:
             members = np.split(np.argsort(text, kind="stable"), np.bincount(text).cumsum()[:-1])

@@ -15,7 +15,6 @@ class LcrOptions(NetworkOptions):
     paper: ClassVar = {
         "optimizer": "sgd",
         "learning_rate": 0.02,
-        "dropout": 0.5,
         "l2": 1e-4,
         "average": 0,
     }

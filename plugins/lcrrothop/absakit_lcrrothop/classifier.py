@@ -39,7 +39,9 @@ class LcrRotHop(PolarityHead):
     def build(self, seed: int, dtype: str) -> "Network":
         from absakit_lcrrothop.network import LcrRotHopNetwork
 
-        return LcrRotHopNetwork(self.encoder.width, self.options.units, self.options.hops, seed, dtype)
+        return LcrRotHopNetwork(
+            self.encoder.width, self.options.units, self.options.hops, seed, dtype
+        )
 
     def batches(
         self, items: Sequence[Opinion], encoded: Encoded, rng: np.random.Generator | None
@@ -47,9 +49,15 @@ class LcrRotHop(PolarityHead):
         """Bands of one left length, cut by right length, so that both need little padding."""
         size = self.options.batch_size if rng else PREDICTION_BATCH
         parts = np.array([_parts(opinion, encoded[opinion.text]) for opinion in items])
-        left, _, right = (parts[..., 1] - parts[..., 0]).T + (rng.random((3, len(items))) * 3 if rng else 0)
-        bands = cut(np.argsort(left, kind="stable"), size * max(1, round((len(items) / size) ** 0.5)))
-        return [b for band in bands for b in cut(band[np.argsort(right[band], kind="stable")], size)]
+        left, _, right = (parts[..., 1] - parts[..., 0]).T + (
+            rng.random((3, len(items))) * 3 if rng else 0
+        )
+        bands = cut(
+            np.argsort(left, kind="stable"), size * max(1, round((len(items) / size) ** 0.5))
+        )
+        return [
+            b for band in bands for b in cut(band[np.argsort(right[band], kind="stable")], size)
+        ]
 
     def inputs(self, items: Sequence[Opinion], encoded: Encoded) -> Arrays:
         pieces = [
@@ -62,7 +70,9 @@ class LcrRotHop(PolarityHead):
         ((_, tokens, (_, *attentions)),) = self.outputs([opinion])
         return [
             Highlight(int(start), int(end), float(weight), name)
-            for name, (a, b), attention in zip(PARTS, _parts(opinion, tokens), attentions, strict=True)
+            for name, (a, b), attention in zip(
+                PARTS, _parts(opinion, tokens), attentions, strict=True
+            )
             for (start, end), weight in zip(tokens.offsets[a:b], attention, strict=False)
             if start < end
         ]

@@ -30,7 +30,9 @@ class BiLSTM(keras.layers.Layer):  # type: ignore[misc]
         step = tf.range(tf.maximum(1, tf.reduce_max(lengths)))[:, None, None]
         way, real = tf.constant([[0], [1]]), step < lengths
         position = tf.where(real, step + way * (lengths - 1 - 2 * step), step)
-        rows = tf.where(real, tf.cumsum(lengths, exclusive=True) + position, count - 1) + way * count
+        rows = (
+            tf.where(real, tf.cumsum(lengths, exclusive=True) + position, count - 1) + way * count
+        )
 
         def slots(lane: Any) -> Any:
             return tf.transpose((position * 2 + way) * batch + lane, (2, 0, 1))

@@ -49,7 +49,10 @@ class LcrRotHopNetwork(Network):
     def __init__(self, width: int, units: int, hops: int, seed: int, dtype: str) -> None:
         super().__init__(seed, dtype)
         self.hops = hops
-        self.signature = [tf.TensorSpec((None, width), "float16"), tf.TensorSpec((None,), "int32")] * 3
+        self.signature = [
+            tf.TensorSpec((None, width), "float16"),
+            tf.TensorSpec((None,), "int32"),
+        ] * 3
         seeds = keras.random.SeedGenerator(seed)
         self.lstms = [BiLSTM(width, units, seeds, dtype) for _ in range(3)]
         self.attend = [BilinearAttention(2 * units, seeds, dtype) for _ in range(4)]
@@ -59,7 +62,7 @@ class LcrRotHopNetwork(Network):
         self.classify.build((None, 8 * units))
 
     def call(self, inputs: list[Any], rate: Any = None) -> tuple[Any, ...]:
-        """Takes packed tokens and lengths for each part. Gives logits, then each part's attention."""
+        """From each part's packed tokens and lengths, to logits and each part's attention."""
         parts = []
         for lstm, tokens, lengths in zip(self.lstms, inputs[::2], inputs[1::2], strict=True):
             tokens = self.dropout(ops.cast(tokens, self.compute_dtype), rate)

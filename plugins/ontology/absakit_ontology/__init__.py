@@ -1,1 +1,26 @@
-"""x"""
+"""The OWL ontology reasoner, the bundled restaurant ontology, and ontology learning."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from absakit import Component, Options, hookimpl
+
+
+class OntologyOptions(Options):
+    source: str = Field(
+        default="auto",
+        description="restaurant, heracles, learn, none or a file; auto is restaurant where it fits",
+    )
+    reading: Literal["clause", "sentence"] = Field(
+        default="clause", description="the target's own clause, or the authors' whole sentence"
+    )
+    precision: float = Field(
+        default=0.91, gt=0, le=1, description="the held-out accuracy that learning aims for"
+    )
+
+
+@hookimpl
+def absa_classifiers() -> list[Component]:
+    summary = "Rules from an OWL ontology. It abstains when they conflict or are silent"
+    return [Component("ontology", summary, OntologyOptions, f"{__name__}.classifier:Ontology")]

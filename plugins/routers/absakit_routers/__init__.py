@@ -15,7 +15,17 @@ class ValidatedOptions(Options):
 def absa_routers() -> list[Component]:
     here = "absakit_routers.routing"
     return [
-        Component("validated", "The ontology only where validation shows that it helps", ValidatedOptions, f"{here}:Validated"),
-        Component("ontology-first", "The paper's: the ontology, else the network", Options, f"{here}:OntologyFirst"),
+        Component(
+            "validated",
+            "The ontology only where validation shows that it helps",
+            ValidatedOptions,
+            f"{here}:Validated",
+        ),
+        Component(
+            "ontology-first",
+            "The paper's: the ontology, else the network",
+            Options,
+            f"{here}:OntologyFirst",
+        ),
         Component("network-only", "Always the network", Options, f"{here}:NetworkOnly"),
     ]

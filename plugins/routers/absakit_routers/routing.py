@@ -51,7 +51,9 @@ class Validated:
     def route(
         self, network: Probabilities, ontology: Probabilities, threshold: float
     ) -> list[Decision]:
-        helps = f"On validation data the ontology helped where the network was at most {threshold:.0%} sure"
+        helps = (
+            f"In validation the ontology helped where the network was up to {threshold:.0%} sure"
+        )
         unsure = Decision("ontology", f"{helps}, as it is here.")
         sure = Decision("network", f"{helps}; here it is surer.")
         if not threshold:

@@ -29,8 +29,18 @@ class CrossReviewOptions(Options):
 @hookimpl
 def absa_scorers() -> list[Component]:
     return [
-        Component("swn-aux", "The paper's: the error of a small network on SentiWordNet features", AuxiliaryOptions, f"{__name__}.swn_aux:score"),
+        Component(
+            "swn-aux",
+            "The paper's: the error of a small network on SentiWordNet features",
+            AuxiliaryOptions,
+            f"{__name__}.swn_aux:score",
+        ),
         Component("length", "The number of words", Options, f"{__name__}.plain:length"),
         Component("random", "A random order, as a control", Options, f"{__name__}.plain:random"),
-        Component("cross-review", "The error of small teachers that did not see the opinion", CrossReviewOptions, f"{__name__}.cross_review:score"),
+        Component(
+            "cross-review",
+            "The error of small teachers that did not see the opinion",
+            CrossReviewOptions,
+            f"{__name__}.cross_review:score",
+        ),
     ]

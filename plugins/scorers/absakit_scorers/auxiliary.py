@@ -1,5 +1,6 @@
 """The auxiliary feed-forward network (section 3.4.1)."""
 
+from contextlib import suppress
 from typing import Any
 
 import keras
@@ -27,10 +28,15 @@ def build(inputs: int, options: AuxiliaryOptions, seed: int) -> Any:
 
 
 def fit_and_predict(
-    features: Floats, labels: Indices, options: AuxiliaryOptions, seed: int
+    features: Floats, labels: Indices, wanted: Floats, options: AuxiliaryOptions, seed: int
 ) -> Probabilities:
-    """Trains with Adam on cross-entropy (equation 12), and predicts the same rows."""
-    network, optimizer = build(features.shape[1], options, seed), keras.optimizers.Adam(options.learning_rate)
+    """Trains with Adam on cross-entropy (equation 12), and predicts the `wanted` rows."""
+    with suppress(RuntimeError):  # unless TensorFlow has started already
+        tf.config.threading.set_intra_op_parallelism_threads(1)  # these matrices are tiny
+    network, optimizer = (
+        build(features.shape[1], options, seed),
+        keras.optimizers.Adam(options.learning_rate),
+    )
     optimizer.build(network.trainable_variables)
     x, y = tf.constant(features, "float32"), tf.constant(labels, "int32")
 
@@ -47,9 +53,12 @@ def fit_and_predict(
 
         tf.while_loop(lambda number: number < batches.shape[0], step, [0])
 
-    compiled, rng = tf.function(epoch, autograph=False, jit_compile=True), np.random.default_rng(seed)
+    compiled, rng = (
+        tf.function(epoch, autograph=False, jit_compile=True),
+        np.random.default_rng(seed),
+    )
     size = min(options.batch_size, len(labels))
     for _ in range(options.epochs):
         order = rng.permutation(len(labels)).astype(np.int32)
         compiled(order[: len(order) // size * size].reshape(-1, size))
-    return np.asarray(tf.nn.softmax(network(x)), np.float64)
+    return np.asarray(tf.nn.softmax(network(tf.constant(wanted, "float32"))), np.float64)

@@ -44,9 +44,9 @@ def ensure() -> None:
             if not (_from_nltk(draft) or _from_conda_forge(draft)):
                 raise AbsaError(
                     "The swn-aux scorer needs NLTK's data, which could not be downloaded. On a "
-                    f"connected machine run `python -m nltk.downloader -d DIR {' '.join(_names())}`, "
-                    "copy DIR here and set NLTK_DATA=DIR. Or put micromamba or conda on PATH, "
-                    "or pass --scorer length."
+                    "connected machine run `python -m nltk.downloader -d DIR "
+                    f"{' '.join(_names())}`, copy DIR here and set NLTK_DATA=DIR. Or put "
+                    "micromamba or conda on PATH, or pass --scorer length."
                 )
 
 

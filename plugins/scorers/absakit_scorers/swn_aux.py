@@ -8,19 +8,30 @@ import numpy as np
 
 from absakit import Opinion, storage
 from absakit.arrays import Floats, labels_of
+from absakit.metrics import accuracy
+from absakit.splits import rng_for, split
 from absakit_scorers import AuxiliaryOptions
+from absakit_scorers.auxiliary import fit_and_predict
 from absakit_scorers.error import squared_error
 
 RECIPE = 1
 """Part of the cache key. Raise it with any change to `sentiwordnet.sums`."""
 
 
-def score(opinions: Sequence[Opinion], options: AuxiliaryOptions, seed: int) -> Floats:
-    inputs, labels = features(opinions), labels_of(opinions)
+class SwnAux:
+    def __call__(self, opinions: Sequence[Opinion], options: AuxiliaryOptions, seed: int) -> Floats:
+        inputs, labels = features(opinions), labels_of(opinions)
+        return squared_error(fit_and_predict(inputs, labels, inputs, options, seed), labels)
 
-    from absakit_scorers.auxiliary import fit_and_predict
+    def validate(self, opinions: Sequence[Opinion], options: AuxiliaryOptions, seed: int) -> float:
+        """The auxiliary network's accuracy on a held-out fifth, which the paper tunes it on."""
+        train, held = split(opinions, 0.2, rng_for(seed, "auxiliary"))
+        inputs, n = features([*train, *held]), len(train)
+        predicted = fit_and_predict(inputs[:n], labels_of(train), inputs[n:], options, seed)
+        return accuracy(predicted, labels_of(held))
 
-    return squared_error(fit_and_predict(inputs, labels, options, seed), labels)
+
+score = SwnAux()
 
 
 def features(opinions: Sequence[Opinion]) -> Floats:

@@ -1,0 +1,96 @@
+"""Flags that several commands share, and the parsing of their values."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from absakit.errors import InputError
+from absakit.options import InputOptions
+
+
+def _reading(*names: str, help: str, metavar: str | None = None) -> Any:
+    return Option(*names, help=help, metavar=metavar, rich_help_panel="Reading files")
+
+
+RunFolder = Annotated[Path, Argument(metavar="RUN", help="A folder that `absa run` wrote.")]
+File = Annotated[str, Argument(help="A data file, or - for standard input.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Output = Annotated[Path | None, Option("--output", "-o", help="The file to write.")]
+Data = Annotated[str | None, Option(help="A named data set; see `absa list dataset`.")]
+Train = Annotated[Path | None, Option(help="A labelled file to train on.")]
+Test = Annotated[Path | None, Option(help="A labelled file to report on. Default: 15% of --train.")]
+Scorer = Annotated[str | None, Option(help="What ranks opinions by difficulty. Default: swn-aux.")]
+Curriculum = Annotated[str | None, Option(help="Default: baby-steps.")]
+Classifier = Annotated[str | None, Option(help="Default: lcr-rot-hop++.")]
+Encoder = Annotated[str | None, Option(help="A pretrained encoder: a hub name or a folder.")]
+Ontology = Annotated[str | None, Option(help="restaurant, heracles, learn, none or an OWL file.")]
+Router = Annotated[str | None, Option(help="What picks the answer. Default: validated.")]
+Protocol = Annotated[str | None, Option(help="default or paper.")]
+Preset = Annotated[str | None, Option(help="fast or best.")]
+K = Annotated[int | None, Option("--k", help="The number of buckets. Default: 7.")]
+Seed = Annotated[int | None, Option(help="Default: 0.")]
+Config = Annotated[Path | None, Option(help="A TOML file of settings.")]
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KIND.KEY=VALUE", help="Any option that `absa list` shows."),
+]
+Out = Annotated[Path | None, Option(help="The folder to write. Default: a new one in runs/.")]
+Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")]
+Columns = Annotated[
+    list[str] | None,
+    _reading("--column", metavar="FIELD=NAME", help="Name a column, as in text=Comment."),
+]
+Labels = Annotated[
+    str | None, _reading(metavar="MAP", help="As in 0=negative,1=neutral,2=positive.")
+]
+Sheet = Annotated[str | None, _reading(help="The worksheet to read.")]
+Encoding = Annotated[str | None, _reading(help="If neither Unicode nor Windows-1252.")]
+Implicit = Annotated[bool, _reading("--implicit", help="Keep opinions that have no target.")]
+KeepGoing = Annotated[bool, _reading("--keep-going", help="Leave bad rows out, and count them.")]
+
+
+def pairs(items: Iterable[str] | None, flag: str) -> dict[str, str]:
+    split = [item.partition("=") for item in items or []]
+    for key, equals, _ in split:
+        if not equals:
+            raise InputError(f"{flag} takes KEY=VALUE, not '{key}'.")
+    return {key.strip(): value.strip() for key, _, value in split}
+
+
+def value_of(text: str) -> Any:
+    """A number, a truth value or a list as TOML writes it. Anything else is text."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+def settings(items: Iterable[str] | None) -> dict[str, Any]:
+    return {key: value_of(value) for key, value in pairs(items, "--set").items()}
+
+
+def reading(
+    column: list[str] | None,
+    labels: str | None,
+    sheet: str | None,
+    encoding: str | None,
+    implicit: bool,
+    keep_going: bool,
+) -> dict[str, Any]:
+    """The reading flags that were given, as the `input` section of a config."""
+    given = {
+        "columns": pairs(column, "--column"),
+        "labels": pairs(labels.split(",") if labels else [], "--labels"),
+        "sheet": sheet,
+        "encoding": encoding,
+        "implicit": implicit,
+        "keep_going": keep_going,
+    }
+    return {key: value for key, value in given.items() if value}
+
+
+def input_options(*flags: Any) -> InputOptions:
+    return InputOptions.parse(reading(*flags), "")

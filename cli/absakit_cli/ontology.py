@@ -1,0 +1,71 @@
+"""`absa ontology`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from absakit_cli import flags as f
+from absakit_cli.terminal import err, out, percent, print_json
+
+app = typer.Typer(help="Evaluate, learn and check ontologies.", no_args_is_help=True)
+SOURCE = "restaurant, heracles or an OWL file."
+
+
+@app.command()
+def evaluate(
+    file: f.File,
+    ontology: Annotated[str, Option(help=SOURCE)] = "restaurant",
+    reading: Annotated[
+        str, Option(help="clause, or sentence for the authors' reading.")
+    ] = "clause",
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write each decision to this file.")
+    ] = None,
+    json: f.Json = False,
+    column: f.Columns = None,
+    labels: f.Labels = None,
+    sheet: f.Sheet = None,
+    encoding: f.Encoding = None,
+) -> None:
+    """Score an ontology alone on a labelled file."""
+    from absakit_ontology.tasks import evaluate_file
+
+    options = f.input_options(column, labels, sheet, encoding, False, False)
+    figures = evaluate_file(file, ontology, reading, options, output)
+    if json:
+        print_json(figures)
+    else:
+        coverage, accuracy = percent(figures["coverage"]), percent(figures["accuracy"])
+        out.print(f"It decides {coverage} of {figures['n']:,} opinions, and gets {accuracy} right.")
+
+
+@app.command()
+def learn(
+    train: Annotated[Path, Option(help="A labelled file.")],
+    output: Annotated[Path, Option("--output", "-o", help="The OWL file to write.")],
+    precision: Annotated[
+        float | None, Option(help="The held-out accuracy to aim for. Default: 0.91.")
+    ] = None,
+    column: f.Columns = None,
+    labels: f.Labels = None,
+    sheet: f.Sheet = None,
+    encoding: f.Encoding = None,
+) -> None:
+    """Build an ontology from labelled data."""
+    from absakit_ontology.tasks import learn_file
+
+    options = f.input_options(column, labels, sheet, encoding, False, False)
+    schema = learn_file(train, output, precision, options)
+    err.print(f"Wrote {output}: {len(schema.classes)} classes, {len(schema.axioms)} axioms.")
+
+
+@app.command()
+def check(ontology: Annotated[str, Argument(help=SOURCE)] = "restaurant") -> None:
+    """Find slips, such as a positive class under Negative. Exits with 1 if there are any."""
+    from absakit_ontology.tasks import check_file
+
+    slips = check_file(ontology)
+    out.print(*slips or ["No slips found."], sep="\n", soft_wrap=True)
+    raise typer.Exit(1 if slips else 0)

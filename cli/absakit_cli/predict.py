@@ -1,0 +1,142 @@
+"""The commands that use a saved run: predict, evaluate, explain and suggest."""
+
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from rich.text import Text
+from typer import Argument, Option
+
+import absakit
+from absakit.errors import InputError
+from absakit_cli import flags as f
+from absakit_cli.results import left_out, print_classes, print_scores
+from absakit_cli.terminal import err, out, percent, print_json, print_table, printable
+
+if TYPE_CHECKING:
+    from absakit.model import Explanation
+
+Category = Annotated[str | None, Option(help="The aspect's category, if the run knows any.")]
+SHADES = {"left context": (70, 130, 255), "target": (255, 170, 0), "right context": (0, 190, 140)}
+
+
+def predict(
+    run: f.RunFolder,
+    file: Annotated[str | None, Argument(help="A data file. Default: standard input.")] = None,
+    text: Annotated[str | None, Option(help="One text, instead of a file.")] = None,
+    aspect: Annotated[list[str] | None, Option(help="An aspect of --text. Repeat it.")] = None,
+    category: Category = None,
+    output: f.Output = None,
+    column: f.Columns = None,
+    labels: f.Labels = None,
+    sheet: f.Sheet = None,
+    encoding: f.Encoding = None,
+    implicit: f.Implicit = False,
+    keep_going: f.KeepGoing = False,
+) -> None:
+    """Judge aspects. Writes .csv, .tsv, .xlsx or .jsonl with -o, or else prints JSON Lines."""
+    from absakit.streaming import predict_text
+
+    options = f.input_options(column, labels, sheet, encoding, implicit, keep_going)
+    if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
+        raise InputError("Give one of a file, --text or standard input.")
+    if text is None and (aspect or category):
+        raise InputError("--aspect and --category go with --text. A file has columns for them.")
+    if text is not None:
+        predict_text(absakit.load(run), text, aspect or [], category, output, options)
+        return
+    counts = absakit.predict_file(absakit.load(run), file or "-", output, options)
+    done = counts.pop("predicted", 0)
+    err.print(f"Predicted {done:,}. Kept without a prediction: {left_out({'left_out': counts})}.")
+
+
+def evaluate(
+    run: f.RunFolder,
+    file: f.File,
+    json: f.Json = False,
+    column: f.Columns = None,
+    labels: f.Labels = None,
+    sheet: f.Sheet = None,
+    encoding: f.Encoding = None,
+    implicit: f.Implicit = False,
+    keep_going: f.KeepGoing = False,
+) -> None:
+    """Score a run on a labelled file."""
+    from absakit.streaming import evaluate_file
+
+    options = f.input_options(column, labels, sheet, encoding, implicit, keep_going)
+    figures = evaluate_file(absakit.load(run), file, options)
+    if json:
+        print_json(figures)
+        return
+    print_scores(figures)
+    print_classes(figures["test"])
+    out.print(f"Left out: {left_out(figures['data'])}.")
+
+
+def explain(
+    run: f.RunFolder,
+    text: Annotated[str, Option()],
+    aspect: Annotated[str, Option()],
+    category: Category = None,
+    json: f.Json = False,
+) -> None:
+    """Show why a run says what it says."""
+    model = absakit.load(run)
+    explanations = [model.explain(opinion) for opinion in model.locate(text, aspect, category)]
+    if json:
+        print_json([asdict(explanation) for explanation in explanations])
+        return
+    for explanation in explanations:
+        _print_explanation(explanation)
+
+
+def _print_explanation(explanation: "Explanation") -> None:
+    said, text = explanation.prediction, printable(explanation.context.text)
+    odds = ", ".join(f"{label} {percent(p)}" for label, p in said.probabilities.items())
+    out.print(Text(f"{printable(said.aspect or 'implicit')}: {said.polarity}", "bold"), f"({odds})")
+    out.print(f"Decided by the {said.decided_by}. {explanation.reason}\n")
+    shown, rows = Text(text), []
+    for part in dict.fromkeys(highlight.note for highlight in explanation.network):
+        own = [highlight for highlight in explanation.network if highlight.note == part]
+        for h in own:
+            strength = h.weight / (max(other.weight for other in own) or 1)
+            rgb = ",".join(
+                str(round(255 - (255 - c) * strength)) for c in SHADES.get(part, SHADES["target"])
+            )
+            shown.stylize(f"rgb(0,0,0) on rgb({rgb})", h.start, h.end)
+        top = sorted(own, key=lambda h: -h.weight)[:4]
+        rows.append([part, ", ".join(f"{text[h.start : h.end]} {h.weight:.0%}" for h in top)])
+    shown.stylize("bold underline", *(explanation.context.span or (0, 0)))
+    out.print(shown, "", sep="\n")
+    print_table(f"The network says {explanation.network_says}", ["part", "most attention"], rows)
+    verdict = f"says {explanation.ontology_says}" if explanation.ontology_says else "abstains"
+    words = [[text[h.start : h.end], h.note] for h in explanation.ontology]
+    print_table(f"The ontology {verdict}", ["word", "class"] if words else [], words)
+
+
+def suggest(
+    run: f.RunFolder,
+    file: f.File,
+    n: Annotated[int, Option("-n", min=1, help="How many rows.")] = 20,
+    by: Annotated[
+        Literal["entropy", "margin"], Option(help="The measure of uncertainty.")
+    ] = "entropy",
+    difficulty: Annotated[
+        float, Option(min=-1, max=1, help="The weight of length. Below 0 prefers short rows.")
+    ] = 0.2,
+    output: f.Output = None,
+    column: f.Columns = None,
+    sheet: f.Sheet = None,
+    encoding: f.Encoding = None,
+    keep_going: f.KeepGoing = False,
+) -> None:
+    """Pick the unlabelled rows that are most worth labelling next."""
+    from absakit import files
+
+    files.spare(file, output)
+    files.writer_for(output)
+    options = f.input_options(column, None, sheet, encoding, False, keep_going)
+    model = absakit.load(run)
+    rows = absakit.suggest(model, file, n, by=by, difficulty=difficulty, options=options)
+    files.write(rows, files.columns_of(rows), output)

@@ -1,0 +1,77 @@
+"""Prints figures as tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from absakit.opinions import LABELS
+from absakit_cli.terminal import out, percent, print_table
+
+Figures = Mapping[str, Any]
+
+
+def left_out(summary: Figures) -> str:
+    return ", ".join(f"{n:,} {reason}" for reason, n in summary["left_out"].items()) or "none"
+
+
+def print_data(title: str, summaries: Mapping[str, Figures]) -> None:
+    rows = [
+        [name, s["opinions"], *s["labels"].values(), s["offsets_moved"], left_out(s)]
+        for name, s in summaries.items()
+    ]
+    print_table(title, ["", "opinions", *LABELS, "offsets moved", "left out"], rows)
+
+
+def print_scores(figures: Figures) -> None:
+    parts = {
+        "majority": "majority class",
+        "network": "network",
+        "ontology": "ontology",
+        "test": "hybrid",
+        "implicit": "implicit aspects",
+    }
+    rows = [
+        [name, percent(s["accuracy"]), percent(s["macro_f1"]), percent(s.get("coverage", 1.0))]
+        for key, name in parts.items()
+        if (s := figures.get(key))
+    ]
+    title = f"On {figures['test']['n']:,} test opinions"
+    print_table(title, ["", "accuracy", "macro-F1", "coverage"], rows)
+
+
+def print_classes(scores: Figures) -> None:
+    rows = [
+        [label, *(percent(own[key]) for key in ("precision", "recall", "f1")), *said]
+        for (label, own), said in zip(scores["classes"].items(), scores["confusion"], strict=True)
+    ]
+    header = [
+        "true label",
+        "precision",
+        "recall",
+        "F1",
+        *(f"said {label[:3]}." for label in LABELS),
+    ]
+    print_table("Each class, and the confusion matrix", header, rows)
+
+
+def print_run(metrics: Figures) -> None:
+    data, network = metrics["data"], metrics["network"]
+    print_data(data["name"], {"train": data["train"], "test": data["test"]})
+    stages = [
+        [number, stage["size"], *stage["labels"].values(), stage["epochs"]]
+        for number, stage in enumerate(metrics["stages"], 1)
+    ]
+    print_table("Stages", ["stage", "size", *LABELS, "epochs"], stages)
+    print_scores(metrics)
+    if extraction := metrics.get("extraction"):
+        header = ["precision", "recall", "F1", "F1 with polarity"]
+        print_table(
+            "Aspect extraction, on exact spans", header, [map(percent, extraction.values())]
+        )
+    kept = metrics["curve"][metrics["kept_epoch"] - 1]["stage"]
+    out.print(
+        f"Kept the network of epoch {metrics['kept_epoch']} (stage {kept}): "
+        f"{percent(network['in_sample_accuracy'])} in sample. "
+        f"The last network scores {percent(network['last_accuracy'])}.\n"
+        f"Test texts that also occur in training: {data['test_texts_in_training']:,}.\n"
+        "Seconds: " + ", ".join(f"{name} {s:.1f}" for name, s in metrics["seconds"].items()) + "."
+    )

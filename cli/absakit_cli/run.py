@@ -1,0 +1,70 @@
+"""`absa run`."""
+
+from typing import Annotated
+
+from typer import Option
+
+import absakit
+from absakit_cli import flags as f
+from absakit_cli.results import print_run
+from absakit_cli.terminal import err, print_json
+
+
+def run(
+    data: f.Data = None,
+    train: f.Train = None,
+    test: f.Test = None,
+    scorer: f.Scorer = None,
+    curriculum: f.Curriculum = None,
+    k: f.K = None,
+    classifier: f.Classifier = None,
+    encoder: f.Encoder = None,
+    ontology: f.Ontology = None,
+    router: f.Router = None,
+    protocol: f.Protocol = None,
+    preset: f.Preset = None,
+    extract: Annotated[bool, Option("--extract", help="Also learn to find aspects.")] = False,
+    with_encoder: Annotated[
+        bool, Option("--with-encoder", help="Save the encoder too, for use offline.")
+    ] = False,
+    seed: f.Seed = None,
+    config: f.Config = None,
+    set_: f.Set = None,
+    out: f.Out = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from the last finished stage.")] = False,
+    json: f.Json = False,
+    column: f.Columns = None,
+    labels: f.Labels = None,
+    sheet: f.Sheet = None,
+    encoding: f.Encoding = None,
+    implicit: f.Implicit = False,
+    keep_going: f.KeepGoing = False,
+) -> None:
+    """Train a model, test it and save it."""
+    result = absakit.run(
+        f.settings(set_),
+        preset=preset,
+        config=config,
+        out=out,
+        resume=resume,
+        data=data,
+        train=train,
+        test=test,
+        scorer=scorer,
+        curriculum=curriculum,
+        k=k,
+        classifier=classifier,
+        encoder=encoder,
+        ontology=ontology,
+        router=router,
+        protocol=protocol,
+        seed=seed,
+        extract=extract or None,
+        include_encoder=with_encoder or None,
+        input=f.reading(column, labels, sheet, encoding, implicit, keep_going),
+    )
+    if json:
+        print_json(result.metrics)
+    else:
+        print_run(result.metrics)
+    err.print(f"Saved in {result.folder}")

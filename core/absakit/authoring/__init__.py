@@ -1,0 +1,1 @@
+"""Help for plugin authors: a package to start from, and checks of each contract."""

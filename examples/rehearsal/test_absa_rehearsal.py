@@ -1,0 +1,5 @@
+from absakit.testing import check
+
+
+def test_it_keeps_the_contract():
+    check("rehearsal", kind="curriculum")

@@ -1,0 +1,104 @@
+"""Runs a grid, and sums up each arm against its baseline."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from absakit import AbsaError, InputError, Opinion, files, storage
+from absakit.arrays import labels_of
+from absakit.corpus import load_corpus
+from absakit.runs import RUNS
+from absakit.splits import review_of
+from absakit_experiments import reports, statistics, tables
+from absakit_experiments.grids import Cell
+from absakit_experiments.jobs import train_all
+from absakit_experiments.tables import Row
+from absakit_experiments.workers import Workers, own_folder
+
+FIGURES = (
+    "accuracy",
+    "last_accuracy",
+    "in_sample_accuracy",
+    "validation_accuracy",
+    "macro_f1",
+    "updates",
+    "seconds",
+)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    folder: Path
+    rows: list[Row]
+    failures: list[str]
+
+    def raise_failures(self) -> None:
+        if self.failures:
+            raise AbsaError(
+                f"{len(self.failures)} cell(s) failed; the same command tries them again. "
+                f"The first: {self.failures[0]}"
+            )
+
+
+def compare(
+    cells: Sequence[Cell], out: Path | None = None, *, jobs: int = 1, scheduler: str | None = None
+) -> Comparison:
+    """Writes results as JSON, CSV, LaTeX and HTML. Cells that are in the folder are not rerun."""
+    folder = out or RUNS / f"compare-{storage.digest([c.config.table() for c in cells])[:8]}"
+    data = {setting: _data(cell) for setting, cell in {c.setting: c for c in cells}.items()}
+    with Workers(own_folder(folder, "cells"), jobs, scheduler) as workers:
+        results = train_all(workers, [(cell.config, *data[cell.setting]) for cell in cells])
+    done: dict[str, dict[str, dict[int, Any]]] = defaultdict(lambda: defaultdict(dict))
+    failures = []
+    for cell, result in zip(cells, results, strict=True):
+        seed, arm = cell.config.general.seed, done[cell.setting][cell.arm]
+        if isinstance(result, Exception):
+            failures.append(f"{cell.setting}, {cell.arm}, seed {seed}: {result!r}")
+        else:
+            arm[seed] = result
+    rows = [row for name, arms in done.items() for row in _summary(name, arms, data[name][1])]
+    storage.write_json(folder / "results.json", rows)
+    files.write(rows, files.columns_of(rows), folder / "results.csv")
+    storage.write_text(folder / "results.tex", tables.latex(rows))
+    reports.comparison(rows, failures, folder / "report.html")
+    return Comparison(folder, rows, failures)
+
+
+def _data(cell: Cell) -> tuple[list[Opinion], list[Opinion]]:
+    corpus = load_corpus(cell.config)
+    if not (test := [opinion for opinion in corpus.test.opinions if opinion.span]):
+        raise InputError("The test set has no explicit opinions to compare on.")
+    return corpus.train.opinions, test
+
+
+def _summary(setting: str, arms: dict[str, dict[int, Any]], test: Sequence[Opinion]) -> list[Row]:
+    labels, baseline = labels_of(test), next(iter(arms.values()))
+    reviews = np.unique(np.array([review_of(o) for o in test], object), return_inverse=True)[1]
+
+    def right(runs: dict[int, Any], seeds: list[int]) -> Any:
+        return (np.array([runs[seed]["predicted"] for seed in seeds]) == labels).astype(float)
+
+    rows, tested = [], []
+    for arm, runs in arms.items():
+        row: Row = {"setting": setting, "arm": arm, "seeds": len(runs)}
+        for figure in FIGURES:
+            values = [run[figure] for run in runs.values()]
+            row[figure] = float(np.mean(values)) if values else None
+            row[f"{figure}_sd"] = float(np.std(values, ddof=1)) if len(values) > 1 else None
+        row |= dict.fromkeys(["difference", "low", "high", "p", "p_holm"])
+        paired = sorted(runs.keys() & baseline.keys())
+        row["verdict"] = "baseline" if runs is baseline else "needs two seeds" if runs else "failed"
+        if runs is not baseline and len(paired) > 1:
+            gains = right(runs, paired) - right(baseline, paired)
+            tested.append((row, statistics.paired_difference(gains, reviews)))
+        rows.append(row)
+    corrected = statistics.holm([difference.p for _, difference in tested])
+    for (row, d), p in zip(tested, corrected, strict=True):
+        row |= {"difference": d.mean, "low": d.low, "high": d.high, "p": d.p, "p_holm": p}
+        row["verdict"] = statistics.verdict(d, p)
+    best = max(rows, key=lambda row: row["validation_accuracy"] or 0)
+    return [row | {"best_on_validation": row is best and bool(row["seeds"])} for row in rows]

@@ -1,0 +1,106 @@
+"""The units of work that comparing and tuning hand to workers, and the keys of their results."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from absakit import Opinion, fitting, storage
+from absakit.config import Choice, Config, Table, resolve
+from absakit.metrics import scores
+from absakit_experiments.workers import Job, Workers
+
+Inputs = tuple[Config, Sequence[Opinion], Sequence[Opinion]]
+"""A config, its training opinions and its test opinions."""
+
+
+def train_all(workers: Workers, runs: Sequence[Inputs], stages: int | None = None) -> list[Any]:
+    """Each run's figures, or the exception that stopped it. Equal orderings are scored once."""
+    data = {
+        id(train): storage.digest(train, test)
+        for _, train, test in {id(r[1]): r for r in runs}.values()
+    }
+    scoring: dict[str, Job] = {}
+    orders = []
+    for config, train, _ in runs:
+        table, general = config.table(), config.general
+        pool = general.seed, general.protocol, config.training.validation, config.training.fraction
+        orders.append(
+            storage.digest(
+                data[id(train)],
+                pool,
+                config.training.label_noise,
+                table["scorer"],
+                _code(config.scorer),
+            )
+        )
+        if config.curriculum.name != "none" or general.protocol == "paper":
+            scoring[orders[-1]] = partial(_score, table, train)
+    difficulties = workers.results("Scoring", scoring)
+    training: dict[str, Job] = {}
+    keys = []
+    for order, (config, train, test) in zip(orders, runs, strict=True):
+        code = _code(config.curriculum), _code(config.classifier)
+        keys.append(storage.digest(order, config.table(), code, stages))
+        training[keys[-1]] = partial(
+            _train, config.table(), train, test, difficulties.get(order), stages
+        )
+    results = workers.results("Training", training)
+    return [results[key] for key in keys]
+
+
+def validate_scorers(workers: Workers, runs: Sequence[Inputs]) -> list[Any]:
+    """Each scorer's own held-out accuracy."""
+    keys = [storage.digest("validate", c.table(), train, _code(c.scorer)) for c, train, _ in runs]
+    jobs = [partial(_validate, config.table(), train) for config, train, _ in runs]
+    results = workers.results("Validating", dict(zip(keys, jobs, strict=True)))
+    return [results[key] for key in keys]
+
+
+def _score(table: Table, train: Sequence[Opinion]) -> Any:
+    config = resolve(table)
+    return fitting.score(config, fitting.divide(config, train)[0]).tolist()
+
+
+def _validate(table: Table, train: Sequence[Opinion]) -> dict[str, float]:
+    config = resolve(table)
+    pool, scorer = fitting.divide(config, train)[0], config.scorer
+    return {
+        "validation_accuracy": scorer.entry.load().validate(
+            pool, scorer.options, config.general.seed
+        )
+    }
+
+
+def _train(
+    table: Table, train: Sequence[Opinion], test: Sequence[Opinion], order: Any, stages: int | None
+) -> dict[str, Any]:
+    if isinstance(order, Exception):
+        raise order
+    seconds: dict[str, float] = {}
+    difficulty = None if order is None else np.array(order)
+    fit = fitting.fit(resolve(table), train, test, seconds, difficulty=difficulty, stages=stages)
+    predicted = fit.model.answer(test).network.argmax(1)
+    tested = scores(predicted, np.array([opinion.label for opinion in test], np.intp))
+    figures = {"accuracy": tested["accuracy"], "last_accuracy": tested["accuracy"]}
+    figures |= {"macro_f1": tested["macro_f1"], "seconds": seconds["training"]}
+    return {**figures, **fit.report["network"], **fit.report, "predicted": predicted.tolist()}
+
+
+def _code(choice: Choice) -> str:
+    """Changes when the component's source does, so that an edited plugin is run again."""
+    factory = choice.entry.factory
+    module = factory.partition(":")[0] if isinstance(factory, str) else factory.__module__
+    return _package_digest(module.partition(".")[0])
+
+
+@cache
+def _package_digest(name: str) -> str:
+    spec = find_spec(name)
+    files = [Path(spec.origin)] if spec and spec.origin else []
+    for folder in (spec and spec.submodule_search_locations) or []:
+        files += sorted(Path(folder).rglob("*.py"))
+    return storage.digest([storage.file_digest(file) for file in files])

@@ -1,0 +1,124 @@
+"""Self-contained HTML pages. Jinja escapes every value, so users' text stays text."""
+
+import io
+from base64 import b64encode
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from absakit import LABELS, Highlight, InputError, Opinion, files, load, storage
+from absakit.opinions import class_mix
+from absakit.options import InputOptions
+from absakit_experiments import summaries, tables
+
+WORST = 12
+TOPICS = 12
+
+
+def report(source: Path, output: Path | None = None) -> Path:
+    """Writes the page for a run's folder, or for a file of predictions."""
+    files.spare(source, output)
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report is a web page. End the name {output} in .html.")
+    if source.is_dir():
+        return _run(source, output or source / "report.html")
+    return _predictions(source, output or source.with_suffix(".html"))
+
+
+def _run(folder: Path, output: Path) -> Path:
+    from absakit_experiments import plots
+
+    model = load(folder)
+    metrics = storage.read_json(files.existing(folder / "metrics.json"))
+    data = files.read(folder / "predictions.jsonl", InputOptions(implicit=True))
+    wrong = [
+        (cells["probabilities"][cells["gold"]], opinion, cells["gold"])
+        for opinion, cells in zip(data.opinions, data.columns, strict=True)
+        if opinion.polarity != cells["gold"]
+    ]
+    worst = sorted(wrong, key=lambda error: error[0])[:WORST]
+    return _write(
+        "run.html",
+        output,
+        title=f"Run {folder.resolve().name}",
+        m=metrics,
+        config=(folder / "config.toml").read_text("utf-8"),
+        curve=_embedded(plots.curve(metrics)),
+        buckets=_embedded(plots.buckets(metrics["stages"])),
+        errors=[(model.explain(opinion), gold) for _, opinion, gold in worst],
+    )
+
+
+def _predictions(path: Path, output: Path) -> Path:
+    data = files.read(path, InputOptions(implicit=True, keep_going=True))
+    # Rows that got no prediction have no polarity, and are counted as left out.
+    counts = class_mix(data.opinions)
+    if not any(counts.values()):
+        raise InputError(
+            f"{path} holds no predictions. Write some with `absa predict RUN FILE -o`."
+        )
+    return _write(
+        "predictions.html",
+        output,
+        title=f"What people say in {path.name}",
+        counts=counts,
+        texts=len({opinion.text for opinion in data.opinions if opinion.polarity}),
+        left_out=data.left_out.total() + len(data.opinions) - sum(counts.values()),
+        aspects=summaries.by_aspect(data, TOPICS),
+        categories=summaries.by_category(data, TOPICS),
+        most=TOPICS,
+    )
+
+
+def comparison(rows: Sequence[tables.Row], failures: Sequence[str], output: Path) -> Path:
+    from absakit_experiments import plots
+
+    settings = []
+    for name, own in tables.by_setting(rows).items():
+        tested = [row for row in own if row["difference"] is not None]
+        plot = _embedded(plots.differences(tested)) if tested else None
+        settings.append((name, tables.conclusion(own), *tables.brief(own), plot))
+    return _write(
+        "comparison.html", output, title="Comparison", settings=settings, failures=failures
+    )
+
+
+def _embedded(figure: Any) -> str:
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png")
+    return "data:image/png;base64," + b64encode(picture.getvalue()).decode()
+
+
+def _pieces(opinion: Opinion, evidence: Sequence[Highlight] = ()) -> list[tuple[str, float, bool]]:
+    """The text in pieces, each with its weight against the top one, and if it is the aspect."""
+    left, right = opinion.span or (0, 0)
+    edges = sorted(
+        {0, left, right, len(opinion.text), *(x for h in evidence for x in (h.start, h.end))}
+    )
+    top = max((h.weight for h in evidence if h.note != "target"), default=0) or 1
+    return [
+        (
+            opinion.text[a:b],
+            min(1, max((h.weight / top for h in evidence if h.start <= a < h.end), default=0)),
+            left <= a < right,
+        )
+        for a, b in pairwise(edges)
+    ]
+
+
+def _write(template: str, output: Path, **values: Any) -> Path:
+    pages = Environment(
+        loader=PackageLoader("absakit_experiments"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters["percent"] = lambda x: "–" if x is None else f"{x:.1%}"
+    pages.filters["count"] = "{:,}".format
+    pages.globals |= {"pieces": _pieces, "labels": LABELS}
+    storage.write_text(output, pages.get_template(template).render(values))
+    return output

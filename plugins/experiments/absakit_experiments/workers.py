@@ -1,0 +1,96 @@
+"""Runs jobs here, in local processes or on Dask, and keeps each result as soon as it is done."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any, Self
+
+from absakit import AbsaError, InputError, storage
+from absakit.progress import task
+
+Job = Callable[[], Any]
+"""It carries all its inputs, so workers need no shared disk. Its result must fit in JSON."""
+JOBS_A_PROCESS = 8
+"""TensorFlow never frees all of a traced network, so a process is replaced after this many."""
+
+
+@dataclass
+class Workers:
+    folder: Path
+    jobs: int = 1
+    scheduler: str | None = None
+
+    def __enter__(self) -> Self:
+        self._stack = ExitStack()
+        self._executor: Executor | None = None
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def results(self, description: str, jobs: Mapping[str, Job]) -> dict[str, Any]:
+        """Each job's result by its key, or the exception that it raised."""
+        results: dict[str, Any] = {}
+        for key in jobs:
+            with suppress(OSError, ValueError):
+                results[key] = storage.read_json(self.folder / f"{key}.json")
+        waiting = {key: job for key, job in jobs.items() if key not in results}
+        if waiting:
+            with task(description, len(waiting)) as advance:
+                for key, outcome in self._outcomes(waiting):
+                    try:
+                        results[key] = outcome()
+                    except Exception as error:
+                        results[key] = error
+                    else:
+                        storage.write_json(self.folder / f"{key}.json", results[key])
+                    advance(1)
+        return results
+
+    def _outcomes(self, jobs: Mapping[str, Job]) -> Iterator[tuple[str, Job]]:
+        if self.jobs == 1 and not self.scheduler:
+            yield from jobs.items()
+            return
+        executor = self._executor = self._executor or self._start()
+        futures = {executor.submit(_call, job): key for key, job in jobs.items()}
+        yield from ((futures[future], future.result) for future in as_completed(futures))
+
+    def _start(self) -> Executor:
+        if not self.scheduler:
+            pool = ProcessPoolExecutor(
+                self.jobs, get_context("spawn"), max_tasks_per_child=JOBS_A_PROCESS
+            )
+            self._stack.callback(pool.shutdown, cancel_futures=True)
+            return pool
+        try:
+            from distributed import Client
+        except ImportError:
+            raise AbsaError(
+                f'--scheduler needs Dask: {sys.executable} -m pip install ".[dask]"'
+            ) from None
+        try:
+            client: Any = Client(self.scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, ValueError) as error:
+            raise AbsaError(f"No Dask scheduler answers at {self.scheduler}. Start one.") from error
+        executor: Executor = self._stack.enter_context(client).get_executor(pure=False)
+        return executor
+
+
+def _call(job: Job) -> Any:
+    return job()
+
+
+def own_folder(folder: Path, name: str) -> Path:
+    """The subfolder for results, refusing a folder that holds anything else's files."""
+    if (
+        folder.exists()
+        and not (folder / name).is_dir()
+        and (folder.is_file() or any(folder.iterdir()))
+    ):
+        raise InputError(f"{folder} is not empty. Choose another --out.")
+    (folder / name).mkdir(parents=True, exist_ok=True)
+    return folder / name

@@ -1,0 +1,88 @@
+"""Reads and writes OWL files, with owlready2."""
+
+import types
+from functools import reduce
+from operator import and_
+from pathlib import Path
+from typing import Any
+
+import owlready2
+
+from absakit import InputError, storage
+from absakit.files import existing
+from absakit_ontology.schema import Axiom, Class, Schema
+
+IRI = "urn:absakit:ontology#"
+
+
+def read(path: Path) -> Schema:
+    world = owlready2.World()
+    ontology = world.get_ontology(IRI)
+    try:
+        # Ontology.load would fetch owl:imports, and import any Python module that the file names.
+        with existing(path).open("rb") as file:
+            ontology.graph.parse(file, default_base=IRI)
+        schema = _schema(world, ontology)
+    except (owlready2.OwlReadyError, ValueError, TypeError, LookupError) as error:
+        raise InputError(
+            f"{path} is no readable ontology ({error.__cause__ or error}). Save it as RDF/XML."
+        ) from None
+    finally:
+        world.close()
+    if not {"Positive", "Negative"} <= schema.classes.keys():
+        raise InputError(f"{path} needs the classes Positive and Negative. See docs/ontology.md.")
+    return schema
+
+
+def _schema(world: Any, ontology: Any) -> Schema:
+    annotations = list(world.annotation_properties())
+
+    def annotated(owl_class: Any, name: str) -> list[str]:
+        return sorted({str(v) for p in annotations if p.name == name for v in p[owl_class]})
+
+    classes: dict[str, Class] = {}
+    axioms = [
+        Axiom(both, result)
+        for general in ontology.general_class_axioms()
+        if (both := _conjuncts(general.left_side, whole=True))
+        for right in general.is_a
+        for result in _conjuncts(right)
+    ]
+    for owl_class in world.classes():
+        if not isinstance(owl_class, owlready2.ThingClass):
+            continue
+        name, same = owl_class.name, list(owl_class.equivalent_to)
+        parents = {parent for above in [*owl_class.is_a, *same] for parent in _conjuncts(above)}
+        axioms += [Axiom(both, name) for other in same if (both := _conjuncts(other, whole=True))]
+        words, categories = annotated(owl_class, "lex"), annotated(owl_class, "aspect")
+        classes[name] = Class(sorted(parents - {"Thing"}), words, categories)
+    return Schema(dict(sorted(classes.items())), sorted(axioms, key=lambda a: (a.both, a.result)))
+
+
+def _conjuncts(expression: Any, *, whole: bool = False) -> list[str]:
+    """The named classes of `A and B and …`. If `whole`, none unless that is all there is."""
+    parts = expression.Classes if isinstance(expression, owlready2.And) else [expression]
+    names = sorted(part.name for part in parts if isinstance(part, owlready2.ThingClass))
+    return [] if whole and len(names) < len(parts) else names
+
+
+def write(schema: Schema, path: Path, comment: str) -> None:
+    """Writes RDF/XML. Each class must come after its parents."""
+    world = owlready2.World()
+    ontology = world.get_ontology(IRI)
+    with ontology:
+        ontology.metadata.comment.append(comment)
+        for annotation in ("lex", "aspect"):
+            types.new_class(annotation, (owlready2.AnnotationProperty,))
+        made: dict[str, Any] = {}
+        for name, own in schema.classes.items():
+            made[name] = types.new_class(name, (owlready2.Thing,))
+            if own.parents:
+                made[name].is_a = [made[parent] for parent in own.parents]
+            made[name].lex, made[name].aspect = own.lex, own.aspect
+        for axiom in schema.axioms:
+            both = reduce(and_, (made[name] for name in axiom.both))
+            owlready2.GeneralClassAxiom(both).is_a.append(made[axiom.result])
+    with storage.atomic(path) as draft, draft.open("wb") as file:
+        ontology.save(file, format="rdfxml")
+    world.close()

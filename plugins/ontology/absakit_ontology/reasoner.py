@@ -1,0 +1,165 @@
+"""The paper's section 3.1: find the sentiment words, and see whether they agree."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from absakit import Opinion
+from absakit_ontology import english
+from absakit_ontology.english import CONTRASTS, PAUSES
+from absakit_ontology.schema import POLARITIES, Schema
+
+OPPOSITE = {"positive": "negative", "negative": "positive", "neutral": "neutral"}
+BREAKS = CONTRASTS | PAUSES
+Names = frozenset[str]
+
+
+class Match(NamedTuple):
+    """Tokens `first` to `last` are a word of these classes."""
+
+    first: int
+    last: int
+    classes: Names
+
+
+class Hit(NamedTuple):
+    match: Match
+    name: str
+    kind: int
+    """1: generic. 2: bound to an aspect. 3: dependent on the target."""
+    polarity: str
+    negation: int | None
+    """The token that flipped it."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    target: Names
+    hits: list[Hit]
+
+    @property
+    def polarity(self) -> str | None:
+        """Only positive hits give positive, and only negative ones negative."""
+        found = {hit.polarity for hit in self.hits}
+        return found.pop() if len(found) == 1 and "neutral" not in found else None
+
+
+def target_tokens(opinion: Opinion) -> tuple[int, int]:
+    """The range of tokens that the target covers. An implicit one is empty."""
+    if opinion.span is None:
+        return 0, 0
+    first = len(english.TOKEN.findall(opinion.text, 0, opinion.span[0]))
+    return first, max(first, len(english.TOKEN.findall(opinion.text, 0, opinion.span[1])))
+
+
+class Reasoner:
+    def __init__(self, schema: Schema, *, whole_sentence: bool = False) -> None:
+        self._schema, self._whole = schema if whole_sentence else schema.mended(), whole_sentence
+        self._lexicon: dict[tuple[str, ...], Names] = {}
+        self._longest: dict[str, int] = {}
+        self._categories: dict[str, Names] = {}
+        for name, own in self._schema.classes.items():
+            for phrase in filter(None, (tuple(english.words(entry)) for entry in own.lex)):
+                self._lexicon[phrase] = self._lexicon.get(phrase, Names()) | {name}
+                self._longest[phrase[0]] = max(self._longest.get(phrase[0], 0), len(phrase))
+            for category in map(str.casefold, own.aspect):
+                self._categories[category] = self._categories.get(category, Names()) | {name}
+        self._closure = cache(self._schema.closure)
+        self._senses = lru_cache(100_000)(self._senses_of)
+        self._scan = lru_cache(64)(self._scanned)
+
+    def read(self, opinion: Opinion) -> Reading:
+        tokens, matches = self._scan(opinion.text)
+        first, last = target_tokens(opinion)
+        target = self.classes_of(opinion.aspect or "")
+        if not self._whole:
+            target |= self._closure(self._categories.get((opinion.category or "").casefold(), ()))
+        hits = list(self._hits(tokens, matches, target))
+        if self._whole or opinion.span is None:
+            return Reading(target, hits)
+        return Reading(target, self._own(tokens, matches, hits, first, last))
+
+    def classes_of(self, aspect: str) -> Names:
+        """What the target is, by its last known word: a "wine list" is a list."""
+        found = [match.classes & self._schema.entities for match in self._scan(aspect)[1]]
+        return self._closure(next(filter(None, reversed(found)), ()))
+
+    def _scanned(self, text: str) -> tuple[list[str], list[Match]]:
+        """The tokens, and the longest entry of the lexicon at each, as written or lemmatised."""
+        tokens = english.words(text)
+        lemmas, matches, at = [english.lemma(token) for token in tokens], [], 0
+        while at < len(tokens):
+            longest = max(self._longest.get(tokens[at], 0), self._longest.get(lemmas[at], 0))
+            for last in range(min(at + longest, len(tokens)), at, -1):
+                classes = self._lexicon.get(tuple(tokens[at:last]))
+                if classes := classes or self._lexicon.get(tuple(lemmas[at:last])):
+                    matches.append(Match(at, last, classes))
+                    at = last - 1
+                    break
+            at += 1
+        return tokens, matches
+
+    def _hits(self, tokens: list[str], matches: list[Match], target: Names) -> Iterator[Hit]:
+        spent = 0  # the "n't" of "can't go wrong" negates nothing after that phrase
+        for match in matches:
+            for name, kind, polarity in self._senses(match.classes, target):
+                negation = self._negation(tokens, match.first, spent)
+                flipped = polarity if negation is None else OPPOSITE[polarity]
+                yield Hit(match, name, kind, flipped, negation)
+            spent = match.last if match.last - match.first > 1 else spent
+
+    def _negation(self, tokens: list[str], index: int, floor: int) -> int | None:
+        if not self._whole:
+            return english.negation(tokens, index, floor)
+        reach = range(max(0, index - english.NEGATION_REACH), index)
+        return next((n for n in reach if tokens[n] in english.AUTHORS_NEGATIONS), None)
+
+    def _senses_of(self, classes: Names, target: Names) -> list[tuple[str, int, str]]:
+        """What a word of these classes says about this target, by the three types of word."""
+        senses = []
+        for name in sorted(classes):
+            above = self._closure((name,))
+            bound = above & self._schema.entities
+            if not above & POLARITIES.keys():
+                # A word for a thing, such as "portion", passes no judgement of its own.
+                both = Names() if bound else self._closure(target | {name})
+                kind, says = 3, both
+            else:
+                kind, says = (2 if bound else 1), above if bound <= target else Names()
+            senses += [
+                (name, kind, POLARITIES[polarity]) for polarity in sorted(says & POLARITIES.keys())
+            ]
+        return senses
+
+    def _own(
+        self, tokens: Sequence[str], matches: list[Match], hits: list[Hit], first: int, last: int
+    ) -> list[Hit]:
+        """The hits, less those in clauses and phrases that are about something else.
+
+        A clause that names no other thing goes on about the target: "cute, but overpriced".
+        """
+        first, last = min(first, len(tokens)), min(last, len(tokens))
+        things = [match for match in matches if match.classes <= self._schema.entities]
+
+        def without_others(own: range, stops: Names) -> list[Hit]:
+            others = [english.around(tokens, *t[:2], stops) for t in things if t.first not in own]
+            return [hit for hit in hits if not any(hit.match.first in other for other in others)]
+
+        clause = english.around(tokens, first, last, CONTRASTS)
+        if not any(hit.match.first in clause for hit in hits):
+            return []
+        hits, phrase = (
+            without_others(clause, CONTRASTS),
+            english.around(tokens, first, last, BREAKS),
+        )
+        if any(hit.match.first in phrase and not first <= hit.match.first < last for hit in hits):
+            hits = without_others(phrase, BREAKS)
+        return [hit._replace(polarity="neutral") if _unreal(tokens, hit) else hit for hit in hits]
+
+
+def _unreal(tokens: Sequence[str], hit: Hit) -> bool:
+    start = english.around(tokens, hit.match.first, hit.match.last, BREAKS).start
+    return hit.polarity == "positive" and not english.UNREAL.isdisjoint(
+        tokens[start : hit.match.first]
+    )
