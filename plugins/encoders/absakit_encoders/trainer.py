@@ -1,6 +1,7 @@
 """Trains a Keras network whose call gives logits and attention."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,12 @@ class Trainer:
         self._kept = [tf.Variable(w) for w in self._weights] if averaged else self._weights
         signature, vector = self.network.signature, tf.TensorSpec((None,), "float32")
         targets = [tf.TensorSpec((None,), "int32"), vector]
-        self._step = tf.function(self._update, [signature, targets, vector], autograph=False)
+        self._steps = {
+            decaying: tf.function(
+                partial(self._update, decaying), [signature, targets, vector], autograph=False
+            )
+            for decaying in (False, True)
+        }
         self._infer = tf.function(self._forward, [signature], autograph=False)
         self._blend = tf.function(self._average, [tf.TensorSpec((), "float32")], autograph=False)
 
@@ -68,7 +74,9 @@ class Trainer:
         for inputs, targets in batches:
             self._updates += 1
             settings = [self._rate(options), options.momentum, options.dropout, options.l2]
-            self._step(list(inputs), list(targets), np.array([*settings, self._updates], "float32"))
+            self._steps[options.l2 > 0](
+                list(inputs), list(targets), np.array([*settings, self._updates], "float32")
+            )
             if options.average and self._updates % AVERAGE_EVERY == 0:
                 # The window grows with training, so that the first weights are soon forgotten.
                 window = min(options.average, self._updates / 4)
@@ -111,7 +119,7 @@ class Trainer:
         seeds = [state.value for state in self.network.non_trainable_variables]
         return self.network.stateless_call(self._kept, seeds, inputs)[0]
 
-    def _update(self, inputs: list[Any], targets: list[Any], settings: Any) -> None:
+    def _update(self, decaying: bool, inputs: list[Any], targets: list[Any], settings: Any) -> None:
         rate, momentum, dropout, l2, step = tf.unstack(settings, 5)
         labels, weights = targets
         with tf.GradientTape() as tape:
@@ -121,11 +129,8 @@ class Trainer:
                 weights * tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
             )
         gradients = [tf.convert_to_tensor(g) for g in tape.gradient(loss, self._weights)]
-        decayed = tf.cond(
-            l2 > 0,
-            lambda: [g + l2 * w for g, w in zip(gradients, self._weights, strict=True)],
-            lambda: gradients,
-        )
+        if decaying:
+            gradients = [g + l2 * w for g, w in zip(gradients, self._weights, strict=True)]
         factors = self.network.rate_factors()
         for n, variable in enumerate(self.network.trainable_variables):
             lr, weight, first = (
@@ -135,13 +140,17 @@ class Trainer:
             )
             if self._second:
                 tf.raw_ops.ResourceApplyAdam(
-                    var=weight.handle, m=first.handle, v=self._second[n].handle, grad=decayed[n],
+                    var=weight.handle, m=first.handle, v=self._second[n].handle, grad=gradients[n],
                     lr=lr, beta1=momentum, beta2=0.999, epsilon=1e-7,
                     beta1_power=momentum**step, beta2_power=0.999**step,
                 )  # fmt: skip
             else:
                 tf.raw_ops.ResourceApplyKerasMomentum(
-                    var=weight.handle, accum=first.handle, grad=decayed[n], lr=lr, momentum=momentum
+                    var=weight.handle,
+                    accum=first.handle,
+                    grad=gradients[n],
+                    lr=lr,
+                    momentum=momentum,
                 )
 
     def _average(self, share: Any) -> None:

@@ -124,10 +124,10 @@ def _trainable(projected: Any, weights: Any, rows: Any, active: Any, slots: Any)
             back, zeros = tf.transpose(weights, (0, 2, 1)), tf.zeros_like(states[0])
 
             def step(t: Any, dh: Any, dc: Any, dzs: Any) -> Any:
-                n, gates = active[t], [array.read(t) for array in tape]
+                n, shape = active[t], (2, None, weights.shape[1])
+                gates = [tf.ensure_shape(array.read(t), shape) for array in tape]
                 dh = tf.gather(above, undo[t, :, :n]) + _widened(dh, n)
                 dz, dc = _cell_gradient(dh, _widened(dc, n), gates)
-                dz, dc = tf.ensure_shape(dz, projected.shape), tf.ensure_shape(dc, zeros.shape)
                 return t - 1, dz @ back, dc, dzs.write(t, _widened(dz, lanes))
 
             none = zeros[:, : active[-1]]

@@ -2,6 +2,7 @@
 
 import types
 from functools import reduce
+from graphlib import TopologicalSorter
 from operator import and_
 from pathlib import Path
 from typing import Any
@@ -67,7 +68,7 @@ def _conjuncts(expression: Any, *, whole: bool = False) -> list[str]:
 
 
 def write(schema: Schema, path: Path, comment: str) -> None:
-    """Writes RDF/XML. Each class must come after its parents."""
+    """Writes RDF/XML, which Protégé opens."""
     world = owlready2.World()
     ontology = world.get_ontology(IRI)
     with ontology:
@@ -75,7 +76,9 @@ def write(schema: Schema, path: Path, comment: str) -> None:
         for annotation in ("lex", "aspect"):
             types.new_class(annotation, (owlready2.AnnotationProperty,))
         made: dict[str, Any] = {}
-        for name, own in schema.classes.items():
+        parents = {name: own.parents for name, own in schema.classes.items()}
+        for name in TopologicalSorter(parents).static_order():
+            own = schema.classes[name]
             made[name] = types.new_class(name, (owlready2.Thing,))
             if own.parents:
                 made[name].is_a = [made[parent] for parent in own.parents]

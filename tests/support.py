@@ -1,0 +1,55 @@
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+SAMPLE = ROOT / "plugins/datasets/absakit_datasets/sample"
+TINY = "google/bert_uncased_L-2_H-128_A-2"
+QUICK = {"classifier": "words", "scorer": "length", "k": 3, "training.max_epochs": 3}
+QUICK_FLAGS = "--classifier words --scorer length --set training.max_epochs=3"
+
+
+def command(*parts, python=sys.executable):
+    """Strings are split as a shell would. Anything else is one argument."""
+    words = [w for p in parts for w in (shlex.split(p) if isinstance(p, str) else [str(p)])]
+    return [str(python), "-m", "absakit_cli", *words]
+
+
+def absa(*parts, status=0, stdin="", python=sys.executable):
+    done = subprocess.run(
+        command(*parts, python=python), input=stdin, capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def absa_json(*parts, **settings):
+    return json.loads(absa(*parts, "--json", **settings).stdout)
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def write(name, content, encoding="utf-8"):
+    path = Path(name)
+    path.write_bytes(content.encode(encoding))
+    return path
+
+
+def install(site, name, source):
+    """Lays a plugin out as pip would, and returns its module's name."""
+    module = f"plugin_{name.replace('-', '_')}"
+    info = site / f"{name.replace('-', '_')}-1.0.dist-info"
+    info.mkdir(parents=True, exist_ok=True)
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text(f"[absa]\n{name} = {module}\n")
+    (site / f"{module}.py").write_text(source)
+    return module
+
+
+def without_times(metrics):
+    return {key: value for key, value in metrics.items() if key != "seconds"}
