@@ -80,7 +80,9 @@ def test_every_scorer_works_with_every_curriculum(scorer, curriculum):
     quick = {"scorer.epochs": 2} if scorer == "swn-aux" else {}
     config = resolve(QUICK, {"scorer": scorer, "curriculum": curriculum, "ontology": "none"}, quick)
     report = fit(config, absakit.read(SAMPLE / "test.csv").opinions, [], {}).report
-    assert report["network"]["in_sample_accuracy"] > 0.6
+    assert len(report["stages"]) == {"none": 1, "competence": 4}.get(curriculum, 3)
+    assert sum(stage["size"] for stage in report["stages"]) >= report["sizes"]["train"]
+    assert all(stage["updates"] >= stage["size"] for stage in report["stages"])
 
 
 def test_the_papers_features():

@@ -87,7 +87,7 @@ def test_the_cache_is_used_and_damage_to_it_is_never_read(monkeypatch, tmp_path,
 
     def encode():
         fresh = Encoder(identify(TINY), [1, 2], caching=True)
-        return fresh.encode([TEXT, TEXT])[TEXT].vectors, "_network" in vars(fresh)
+        return fresh.encode([TEXT, TEXT])[TEXT].vectors, "_request" in vars(fresh._network)
 
     first, _ = encode()
     (entry,) = (path for path in (tmp_path / "vectors").rglob("*") if path.is_file())
@@ -121,7 +121,8 @@ def test_an_unsupported_encoder_is_refused():
 
 
 def test_the_runtimes_telemetry_is_never_loaded():
-    script = f"import sys, {runtime.__name__} as r; r.version(); print(*filter(sys.modules.get, sys.modules))"
+    script = f"import sys, {runtime.__name__} as runtime; runtime.version();"
+    script += "print(*filter(sys.modules.get, sys.modules))"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert "openvino " in loaded
     assert "openvino_telemetry" not in loaded

@@ -74,7 +74,8 @@ def test_dask_gives_the_same_numbers_and_survives_a_workers_death(tmp_path):
     address, dask = f"tcp://127.0.0.1:{port}", [sys.executable, "-m", "dask"]
     quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     worker = [*dask, "worker", address, "--nthreads", "1", "--no-nanny", *quiet]
-    grid = f"{GRID} --scorer length --encoder {TINY} --set classifier.units=4 --set training.max_epochs=1"
+    grid = f"{GRID} --scorer length --encoder {TINY}"
+    grid += " --set classifier.units=4 --set training.max_epochs=1"
     processes = [subprocess.Popen([*dask, "scheduler", "--port", str(port), *quiet])]
     try:
         for name in "ab":

@@ -35,7 +35,10 @@ def sentence(inside, text="The tea was cold"):
         ("a.dat", "The [B-ASP]tea[E-ASP] was cold $LABEL$ Negative\n"),
         ("a.csv", "text,aspect,polarity\nThe tea was cold,tea,negative\n"),
         ("a.csv", "Survey, May\n\nSENTENCE;Target;Label\n;;\nThe tea was cold;tea;NEG\n"),
-        ("a.csv", "\ufeffsep=;\rReview;Term;Sentiment;From;To\rThe tea was cold;tea;-1;4.0;7.0"),
+        (
+            "a.csv",
+            "\ufeffsep=;\rReview;Term;Sentiment;From;To\rThe tea was cold;tea;-1;4,0;7.0E+00",
+        ),
         ("a.csv", 'text, span, ordinal, label\n"The tea was cold", tea, 0, Neg\n'),
         ("a.txt", "text\taspect\tpolarity\nThe tea was cold\ttea\tnegative\n"),
         ("a.jsonl", '{"Text": "The tea was cold", "start": 4, "end": 7, "label": -1}\n\n'),
@@ -107,6 +110,15 @@ def test_a_workbook_with_a_title_and_a_cover_sheet():
     book.save("b.xlsx")
     with pytest.raises(InputError, match="--sheet"):
         absakit.read("b.xlsx")
+
+
+def test_a_review_merged_over_its_aspects_rows():
+    book = openpyxl.Workbook()
+    for row in [[], [None, "text", "aspect"], [None, "Tea and pie", "tea"], [None, None, "pie"]]:
+        book.active.append(row)
+    book.active.merge_cells("B3:B4")
+    book.save("a.xlsx")
+    assert [opinion.aspect for opinion in absakit.read("a.xlsx").opinions] == ["Tea", "pie"]
 
 
 def test_a_tsv_without_quoting_keeps_its_quotes():

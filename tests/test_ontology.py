@@ -9,8 +9,7 @@ from support import QUICK, SAMPLE, absa, absa_json, json_lines, write
 
 import absakit
 from absakit import Opinion
-from absakit_ontology import owl
-from absakit_ontology.classifier import RESTAURANT
+from absakit_ontology import RESTAURANT, OntologyOptions, owl
 from absakit_ontology.learning import learn
 from absakit_ontology.reasoner import Reasoner
 from absakit_ontology.schema import Class, Schema
@@ -107,7 +106,7 @@ def test_learning_finds_all_three_types_of_word():
     facts = [
         ("snig", "FOOD", "positive"),
         ("snig", "DRINKS", "positive"),
-        ("blat", "FOOD", "negative"),
+        ("great", "FOOD", "negative"),
     ]
     facts += [("frob", "FOOD", "negative"), ("frob", "DRINKS", "positive")]
     names = {"FOOD": "soup", "DRINKS": "beer"}
@@ -116,7 +115,7 @@ def test_learning_finds_all_three_types_of_word():
         for word, kind, label in facts
         for n in range(12)
     ]
-    reasoner = Reasoner(learn(opinions, 0.9))
+    reasoner = Reasoner(learn(opinions, OntologyOptions()))
     assert [reasoner.read(o).polarity for o in opinions] == [o.polarity for o in opinions]
 
 
@@ -124,7 +123,7 @@ def test_a_learned_file_opens_and_is_sound():
     absa("ontology learn -o mine.owl --train", SAMPLE / "train.csv")
     absa("ontology check mine.owl")
     figures = absa_json("ontology evaluate --ontology mine.owl", SAMPLE / "train.csv")
-    assert figures["coverage"] > 0.05
+    assert figures["coverage"] > 0.2
     assert figures["accuracy"] > 0.85
 
 

@@ -94,33 +94,73 @@ PREDICT = "        return odds / odds.sum(1, keepdims=True)"
 LOAD = 'self.weights = np.load(folder / "weights.npy", allow_pickle=False)'
 FAULTS = [
     ("scorer", "light import", "import absakit", "import absakit, scipy"),
-    ("scorer", "options round-trip", "contrast: float = 10.0", "contrast: float = 10.0\n    pair: object = (1, 2)"),
+    (
+        "scorer",
+        "options round-trip",
+        "contrast: float = 10.0",
+        "contrast: float = 10.0\n    pair: object = (1, 2)",
+    ),
     ("scorer", "one finite value each", "len(words) +", "float('nan') +"),
     ("scorer", "same seed, same output", "len(words) +", "__import__('random').random() +"),
     ("scorer", "inputs unchanged", SCORES, f"    getattr(opinions, 'reverse', list)()\n{SCORES}"),
     ("curriculum", "valid indices", BUCKETS, f"    yield [-1]\n{BUCKETS}"),
     ("curriculum", "no empty stage", BUCKETS, f"    yield []\n{BUCKETS}"),
     ("curriculum", "it ends", BUCKETS, f"    while True: yield [0]\n{BUCKETS}"),
-    ("curriculum", "ties", BUCKETS, f"    yield np.flatnonzero(course.difficulty < course.difficulty.max())\n{BUCKETS}"),
+    (
+        "curriculum",
+        "ties",
+        BUCKETS,
+        f"    yield np.flatnonzero(course.difficulty < course.difficulty.max())\n{BUCKETS}",
+    ),
     ("curriculum", "k = 1", BUCKETS, f"    yield course.buckets()[1]\n{BUCKETS}"),
-    ("curriculum", "k > n", BUCKETS, f"    yield from np.array_split(course.order(), options.k)\n{BUCKETS}"),
-    ("curriculum", "same seed, same output", BUCKETS, f"    yield np.random.permutation(20)\n{BUCKETS}"),
+    (
+        "curriculum",
+        "k > n",
+        BUCKETS,
+        f"    yield from np.array_split(course.order(), options.k)\n{BUCKETS}",
+    ),
+    (
+        "curriculum",
+        "same seed, same output",
+        BUCKETS,
+        f"    yield np.random.permutation(20)\n{BUCKETS}",
+    ),
     ("curriculum", "inputs unchanged", BUCKETS, f"    course.difficulty.sort()\n{BUCKETS}"),
     ("classifier", "label order", "[opinion.label]", "[2 - opinion.label]"),
     ("classifier", "rows sum to 1", PREDICT, "        return odds"),
-    ("classifier", "batching changes nothing", "np.exp(logits - ", "np.exp(logits - logits.mean(0) - "),
+    (
+        "classifier",
+        "batching changes nothing",
+        "np.exp(logits - ",
+        "np.exp(logits - logits.mean(0) - ",
+    ),
     ("classifier", "save and load", LOAD, "self.prepare([], 0)"),
     ("classifier", "state round-trip", 'state["weights"].copy()', 'state["weights"] * 0'),
     ("classifier", "evidence", "*match.span()", "0, 999"),
     ("classifier", "same seed, same output", "default_rng(epoch.seed)", "default_rng()"),
-    ("classifier", "inputs unchanged", "        order = ", "        getattr(opinions, 'reverse', list)()\n        order = "),
+    (
+        "classifier",
+        "inputs unchanged",
+        "        order = ",
+        "        getattr(opinions, 'reverse', list)()\n        order = ",
+    ),
     ("router", "one answer each", "strict=True)\n        ]", "strict=True)\n        ][1:]"),
-    ("router", "in order", "strict=True)\n        ]", "strict=True)\n        ] if len(network) > 1 else [absakit.Decision('network', '')]"),
+    (
+        "router",
+        "in order",
+        "strict=True)\n        ]",
+        "strict=True)\n        ] if len(network) > 1 else [absakit.Decision('network', '')]",
+    ),
     ("router", "all abstentions", "not math.isnan(rule[0]) and ", ""),
-    ("router", "no abstentions", ROUTE, f"        max(r for r in ontology[:, 0] if math.isnan(r))\n{ROUTE}"),
+    (
+        "router",
+        "no abstentions",
+        ROUTE,
+        f"        max(r for r in ontology[:, 0] if math.isnan(r))\n{ROUTE}",
+    ),
     ("router", "same seed, same output", "max(odds) <", "__import__('random').random() <"),
     ("router", "inputs unchanged", "        return None", "        network[:] = 1 / 3"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(

@@ -95,6 +95,8 @@ def test_raw_reviews_need_an_extractor_and_work_with_one(lcr_run, finetune_run):
     rows = json_lines(absa("predict", finetune_run, path).stdout)
     assert [row["aspect"] for row in rows] == ["pizza", "waiter", None]
     assert all(row["text"][row["start"] : row["end"]] == row["aspect"] for row in rows[:2])
+    shop = write("shop.csv", "category,review\nCafés,The pizza was great.\n")
+    assert "--extract" in absa("predict", lcr_run, shop, status=2).stderr
     metrics = json.loads((finetune_run / "metrics.json").read_text())
     assert metrics["extraction"]["f1"] > max(0.7, metrics["extraction"]["f1_with_polarity"])
 

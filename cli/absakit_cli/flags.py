@@ -72,6 +72,11 @@ def settings(items: Iterable[str] | None) -> dict[str, Any]:
     return {key: value_of(value) for key, value in pairs(items, "--set").items()}
 
 
+def own_settings(items: Iterable[str] | None) -> dict[str, Any]:
+    """For a command with one component, where `KIND.` may be left out."""
+    return {key.rpartition(".")[2]: value for key, value in settings(items).items()}
+
+
 def reading(
     column: list[str] | None,
     labels: str | None,

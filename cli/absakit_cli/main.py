@@ -1,6 +1,7 @@
 """Builds the `absa` command, and turns expected errors into a line or two and an exit status."""
 
 import faulthandler
+import io
 import logging
 import os
 import sys
@@ -47,6 +48,8 @@ def _hide_native_noise() -> None:
 
 def main() -> None:
     os.environ["KERAS_BACKEND"] = "tensorflow"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show a review
     if not os.environ.get("ABSA_DEBUG"):
         _hide_native_noise()
     try:

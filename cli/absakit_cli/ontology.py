@@ -45,9 +45,7 @@ def evaluate(
 def learn(
     train: Annotated[Path, Option(help="A labelled file.")],
     output: Annotated[Path, Option("--output", "-o", help="The OWL file to write.")],
-    precision: Annotated[
-        float | None, Option(help="The held-out accuracy to aim for. Default: 0.91.")
-    ] = None,
+    set_: f.Set = None,
     column: f.Columns = None,
     labels: f.Labels = None,
     sheet: f.Sheet = None,
@@ -57,7 +55,7 @@ def learn(
     from absakit_ontology.tasks import learn_file
 
     options = f.input_options(column, labels, sheet, encoding, False, False)
-    schema = learn_file(train, output, precision, options)
+    schema = learn_file(train, output, f.own_settings(set_), options)
     err.print(f"Wrote {output}: {len(schema.classes)} classes, {len(schema.axioms)} axioms.")
 
 

@@ -68,8 +68,7 @@ def check(name: Annotated[str, Argument(help="A component's name.")], set_: f.Se
     """Check that a component keeps its contract. Exits with 1 if it doesn't."""
     from absakit.authoring.checks import run_checks
 
-    options = {key.split(".")[-1]: value for key, value in f.settings(set_).items()}
-    results = run_checks(name, options)
+    results = run_checks(name, f.own_settings(set_))
     rows = [
         [check, f"FAILED: {problem}" if problem else "ok"] for check, problem in results.items()
     ]

@@ -30,7 +30,8 @@ class History:
         return sum(stage["updates"] for stage in self.stages)
 
 
-def save(folder: Path | None, history: History, classifier: Classifier) -> None:
+def save(folder: Path | None, history: History, classifier: Classifier, resumable: bool) -> None:
+    """After the last stage nothing is left to train, so the state need not be `resumable`."""
     if folder is None:
         return
     path = folder / f"{len(history.stages):05}"
@@ -38,8 +39,8 @@ def save(folder: Path | None, history: History, classifier: Classifier) -> None:
     with storage.atomic(path) as draft:
         draft.mkdir()
         try:
-            save_file(classifier.get_state(resumable=True), draft / "last.safetensors")
-            save_file(history.best, draft / "best.safetensors")
+            save_file(_contiguous(classifier.get_state(resumable)), draft / "last.safetensors")
+            save_file(_contiguous(history.best), draft / "best.safetensors")
         except SafetensorError as error:
             raise AbsaError(f"Can't write {path}: {error}. Is the disk full?") from error
         notes = vars(history) | {"best": {}, "losses": [x.tolist() for x in history.losses]}
@@ -47,6 +48,11 @@ def save(folder: Path | None, history: History, classifier: Classifier) -> None:
         storage.seal(draft)
     for older in set(folder.iterdir()) - {path}:
         storage.remove(older)
+
+
+def _contiguous(state: State) -> State:
+    """safetensors writes an array's memory as it lies, which would scramble a transposed one."""
+    return {name: np.asarray(array, order="C") for name, array in state.items()}
 
 
 def restore(folder: Path | None, classifier: Classifier) -> History:

@@ -115,7 +115,9 @@ def read(path: StrPath, options: InputOptions | None = None, *, labelled: bool =
         if reason == NO_ASPECT and record.aspect is None and not label:
             continue  # a text that holds no opinion is not a lost one
         if not reason and label and label not in meaning:
-            message = f"the label {record.polarity!r} is unknown. Map it: --labels {label}=neutral."
+            message = (
+                f"the label {record.polarity!r} is unknown. Map it: --labels {label}=POLARITY."
+            )
             reason = refuse(record, options, "unknown label", message).left_out
         if reason := reason or _unusable(row, meaning.get(label), labelled):
             data.left_out[reason] += 1
@@ -128,8 +130,8 @@ def read(path: StrPath, options: InputOptions | None = None, *, labelled: bool =
         reasons = ", ".join(f"{count} {reason}" for reason, count in data.left_out.items())
         raise InputError(
             f"{file.name} has no labelled opinions{f' (left out: {reasons})' if reasons else ''}. "
-            "It needs a text, an aspect and a polarity in each row; `absa data FILE` shows what "
-            "was understood."
+            "Each row needs a text, a polarity and an aspect (or a category, with --implicit). "
+            "`absa data FILE` shows what was understood."
         )
     return data
 

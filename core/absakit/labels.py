@@ -1,5 +1,6 @@
 """One set of polarities, from the many ways that files spell them."""
 
+import unicodedata
 from collections.abc import Iterable
 
 from absakit.errors import InputError
@@ -12,7 +13,9 @@ _WORDS = {spelling: label for label in (*LABELS, "conflict") for spelling in (la
 
 def spelling(label: str | None) -> str:
     """A label without what spreadsheets add: case, spaces, a typeset minus, "1.0" for "1"."""
-    plain = (label or "").strip().casefold().replace("−", "-")
+    plain = (
+        unicodedata.normalize("NFKC", label or "").strip().rstrip(".").casefold().replace("−", "-")
+    )
     whole, _, decimals = plain.replace(",", ".").partition(".")
     return whole if whole.lstrip("+-").isdigit() and not decimals.strip("0") else plain
 

@@ -80,7 +80,8 @@ def resolve(record: Record, options: InputOptions) -> Row:
         if not aspect:
             message = f"the offsets {given[0]} to {given[1]} mark nothing in the text. Mend them."
             return refuse(record, options, "aspect not in text", message)
-    if not aspect and not record.category:
+    # With no place for an aspect, a category may as well be the product's: these are raw reviews.
+    if not aspect and not (record.category and (record.aspect is not None or options.implicit)):
         return Row(record, left_out=NO_ASPECT)
     if not aspect or (aspect == "NULL" and not (given and locating.is_at(text, aspect, given))):
         return _implicit(record, options, record.category)

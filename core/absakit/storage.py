@@ -71,8 +71,9 @@ def seal(folder: Path) -> None:
 def intact(folder: Path) -> bool:
     try:
         recorded = read_json(folder / _CHECKSUMS)
-        return all(_crc(folder / name) == crc for name, crc in recorded.items())
-    except (OSError, ValueError):
+        files = {folder / name: crc for name, crc in recorded.items()}
+        return all(path.is_file() and _crc(path) == crc for path, crc in files.items())
+    except (OSError, ValueError, AttributeError):
         return False
 
 

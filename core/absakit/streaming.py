@@ -119,4 +119,5 @@ def output_row(row: Row, prediction: Prediction | None) -> dict[str, Any]:
         ours |= {name: getattr(record, name) for name in FIELDS if name != "polarity"}
     elif prediction.aspect is None and record.aspect != "NULL":
         ours["aspect"] = record.aspect or None
+    ours["category"] = record.category or ours["category"]
     return files.beside(record.kept(), ours | {"left_out": row.left_out})

@@ -61,12 +61,14 @@ class StageLoop:
             if number < replayed:
                 continue
             if number > replayed:
-                checkpoints.save(self.checkpoint, history, self.classifier)
+                checkpoints.save(self.checkpoint, history, self.classifier, resumable=True)
             left = None if budget is None else budget - history.updates
             if left == 0:
                 break
             share = None if left is None else max(1, left // max(1, planned - number))
             self._train(stage, history, share)
+        if len(history.stages) > replayed:
+            checkpoints.save(self.checkpoint, history, self.classifier, resumable=False)
         return history
 
     def _stages(self, current_losses: Callable[[], Floats]) -> Iterator[Stage]:

@@ -22,7 +22,7 @@ USUAL = {
 }
 """The first name of each field wins over the others."""
 HEADER_DEPTH = 50
-_WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0*)?")
+_WHOLE_NUMBER = re.compile(r"[+-]?\d{1,9}(\.0*|,0{1,2}|(\.\d+)?[eE]\+?0?\d)?")
 
 Cells = Sequence[Any]
 
@@ -119,8 +119,8 @@ def record(where: str, row: Mapping[str, Any], fields: Mapping[str, str]) -> Rec
     numbers: dict[str, int] = {}
     problem = None
     for field in ("start", "end", "ordinal"):
-        if match := _WHOLE_NUMBER.fullmatch(written := cells.get(field, "").strip()):
-            numbers[field] = int(match[1])
+        if _WHOLE_NUMBER.fullmatch(written := cells.get(field, "").strip()):
+            numbers[field] = round(float(written.replace(",", ".")))
         elif written.casefold() not in ("", "na", "n/a", "nan", "null", "none"):
             problem = (
                 f"{fields[field]} is {written[:40]!r}, not a whole number. Mend it, or if that "

@@ -1,6 +1,8 @@
 """Spreadsheets."""
 
+import io
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -57,8 +59,8 @@ class Workbook:
         if wanted := self.options.sheet:
             if wanted not in book.sheet_names:
                 raise unknown("sheet", wanted, book.sheet_names)
-            return book.get_sheet_by_name(wanted)
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+            return book.get_sheet_by_name(wanted, load_merged_cells=True)
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names]
         counts = [columns.find_header(_rows(sheet), self.options)[0] for sheet in sheets]
         best = [sheet for sheet, count in zip(sheets, counts, strict=True) if count == max(counts)]
         if len(best) > 1 and max(counts):
@@ -67,8 +69,20 @@ class Workbook:
         return best[0]
 
 
-def _rows(sheet: Any) -> Iterable[list[Any]]:
-    return sheet.iter_rows() if sheet.height else []
+def _rows(sheet: Any) -> Iterator[list[Any]]:
+    """A cell merged down over several rows, such as a review with its aspects, is in each."""
+    if not sheet.height:
+        return
+    merged = defaultdict(list)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
+        merged[top].append((column - sheet.start[1], bottom))
+    carried: list[tuple[int, int, Any]] = []
+    for number, row in enumerate(sheet.iter_rows()):
+        carried = [cell for cell in carried if cell[1] >= number]
+        for column, _, value in carried:
+            row[column] = value
+        carried += [(c, end, row[c]) for c, end in merged.get(number, []) if 0 <= c < len(row)]
+        yield row
 
 
 def _whole(cell: Any) -> Any:
@@ -79,10 +93,11 @@ def _whole(cell: Any) -> Any:
 def write(rows: Iterable[Mapping[str, Any]], names: Sequence[str], out: IO[bytes]) -> None:
     import xlsxwriter
 
+    packed = io.BytesIO()  # on a full disk, XlsxWriter would leave its zip file open on `out`
     with TemporaryDirectory() as scratch:
         settings = {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
         try:
-            with xlsxwriter.Workbook(out, settings | {"use_zip64": True}) as book:
+            with xlsxwriter.Workbook(packed, settings | {"use_zip64": True}) as book:
                 sheet = book.add_worksheet()
                 sheet.freeze_panes(1, 0)
                 styles = {kind: book.add_format({"num_format": f}) for kind, f in _FORMATS.items()}
@@ -91,6 +106,7 @@ def write(rows: Iterable[Mapping[str, Any]], names: Sequence[str], out: IO[bytes
                         _write_cell(sheet, row, column, cell, styles.get(type(cell)))
         except xlsxwriter.exceptions.FileCreateError as error:
             raise AbsaError(f"Can't write the spreadsheet: {error}") from error
+    out.write(packed.getbuffer())
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any) -> None:

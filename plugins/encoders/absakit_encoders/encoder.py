@@ -3,14 +3,13 @@
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding, Regex, Tokenizer, normalizers
 
 from absakit import storage
 from absakit.opinions import Span
@@ -54,8 +53,13 @@ class Encoder:
         self.checkpoint, self.summed, self._caching = checkpoint, list(summed), caching
         self._key = storage.digest(RECIPE, checkpoint.sha256, self.summed)
         self._folder = own or self._exported()
+        self._network = runtime.Exported(self._folder / "encoder.xml")
         self._tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a review is just text
+        # Nor does it matter how an accent is stored, or which kind of space was typed.
+        own_steps = [self._tokenizer.normalizer] if self._tokenizer.normalizer else []
+        spaces = normalizers.Replace(Regex(r"[^\S ]"), " ")
+        self._tokenizer.normalizer = normalizers.Sequence([normalizers.NFC(), spaces, *own_steps])
         self._known: dict[str, Tokens] = {}
         self.width: int = storage.read_json(self._folder / "encoder.json")["width"]
 
@@ -119,10 +123,6 @@ class Encoder:
             padded[mask] = [token for ids in batch for token in ids]
             (output,) = self._network([padded, mask.astype(np.int32)])
             yield from ((ids, row[: len(ids)]) for ids, row in zip(batch, output, strict=True))
-
-    @cached_property
-    def _network(self) -> runtime.Exported:
-        return runtime.Exported(self._folder / "encoder.xml")
 
     def _exported(self) -> Path:
         """The encoder in the fast runtime's format, made once and kept in the cache."""

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -56,14 +56,17 @@ class Exported:
     """An exported network, called on arrays. Each batch shape is fine, and so is each thread."""
 
     def __init__(self, path: Path, *, exact: bool = False) -> None:
-        low = precision() == "bfloat16" and not exact
+        self._path, self._exact, self._lock = path.resolve(), exact, threading.Lock()
+
+    @cached_property
+    def _request(self) -> Any:
+        low = precision() == "bfloat16" and not self._exact
         settings = {
             "INFERENCE_PRECISION_HINT": "bf16" if low else "f32",
             "ENABLE_HYPER_THREADING": True,
             "ENABLE_CPU_PINNING": False,  # pinned runs would pile up on the same cores
         }
-        self._request = _core().compile_model(path, "CPU", settings).create_infer_request()
-        self._lock = threading.Lock()
+        return _core().compile_model(self._path, "CPU", settings).create_infer_request()
 
     def __call__(self, inputs: Arrays) -> Arrays:
         with self._lock:

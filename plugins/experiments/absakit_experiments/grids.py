@@ -24,6 +24,8 @@ CONTROLS: dict[str, Table] = {
     "random order": {"scorer.name": "random"},
     "reversed": {"curriculum.reverse": True},
 }
+NETWORK_ALONE = {"ontology": "none", "extract": False, "training.curve_size": 0}
+"""Experiments measure the network: a curriculum changes neither the ontology nor the extractor."""
 MAX_CELLS = 100_000
 
 
@@ -58,12 +60,11 @@ def plan(
     axes = {key: values if isinstance(values, list) else [values] for key, values in axes.items()}
     for key in (key for key, values in axes.items() if not values):
         raise InputError(f"{key} has no values to vary over. List some, as in 2..10.")
-    # The network alone is compared: a curriculum does not change the ontology.
-    below = [
-        experiment.base,
-        *base,
-        {"ontology": "none", "extract": False, "training.curve_size": 0},
-    ]
+    named = (*SETTINGS, "curriculum.name")
+    fixed = {
+        key: axes.pop(key)[0] for key in list(axes) if len(axes[key]) == 1 and key not in named
+    }
+    below = [experiment.base, *base, fixed, NETWORK_ALONE]
     first_seed, seeds = resolve(*below).general.seed, seeds or experiment.seeds
     settings = _combinations({key: x for key, x in axes.items() if key in SETTINGS})
     arms = _arms(experiment, {key: x for key, x in axes.items() if key not in SETTINGS})

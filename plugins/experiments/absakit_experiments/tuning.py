@@ -16,6 +16,7 @@ from absakit.corpus import load_corpus
 from absakit.runs import RUNS
 from absakit.splits import rng_for
 from absakit_experiments import jobs as work
+from absakit_experiments.grids import NETWORK_ALONE
 from absakit_experiments.spaces import space
 from absakit_experiments.workers import Workers, own_folder
 
@@ -55,13 +56,12 @@ def tune(
     folder = out or RUNS / f"tune-{storage.digest(table, params, trials, per_stage)[:8]}"
     train = load_corpus(base).train.opinions
     search = partial(_search, ranges, trials=trials, batch=jobs, seed=base.general.seed)
-    quiet = {"ontology": "none", "extract": False, "training.curve_size": 0}
 
     with Workers(own_folder(folder, "trials"), jobs, scheduler) as workers:
 
         def run(changes: list[Table], stages: int | None = None) -> list[Any]:
             runs: list[work.Inputs] = [
-                (resolve(table, change, quiet), train, []) for change in changes
+                (resolve(table, change, NETWORK_ALONE), train, []) for change in changes
             ]
             if _scorer_alone(base, ranges):
                 return work.validate_scorers(workers, runs)

@@ -1,21 +1,22 @@
 """Runs jobs here, in local processes or on Dask, and keeps each result as soon as it is done."""
 
+import operator
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
+from concurrent.futures import Executor, as_completed
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from multiprocessing import get_context
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
+
+import loky
 
 from absakit import AbsaError, InputError, storage
 from absakit.progress import task
 
 Job = Callable[[], Any]
 """It carries all its inputs, so workers need no shared disk. Its result must fit in JSON."""
-JOBS_A_PROCESS = 8
-"""TensorFlow never frees all of a traced network, so a process is replaced after this many."""
 
 
 @dataclass
@@ -56,15 +57,14 @@ class Workers:
             yield from jobs.items()
             return
         executor = self._executor = self._executor or self._start()
-        futures = {executor.submit(_call, job): key for key, job in jobs.items()}
+        futures = {executor.submit(operator.call, job): key for key, job in jobs.items()}
         yield from ((futures[future], future.result) for future in as_completed(futures))
 
     def _start(self) -> Executor:
         if not self.scheduler:
-            pool = ProcessPoolExecutor(
-                self.jobs, get_context("spawn"), max_tasks_per_child=JOBS_A_PROCESS
-            )
-            self._stack.callback(pool.shutdown, cancel_futures=True)
+            # loky replaces a worker whose memory keeps growing, as TensorFlow's does.
+            pool: Executor = loky.ProcessPoolExecutor(self.jobs)
+            self._stack.callback(partial(pool.shutdown, kill_workers=True))  # type: ignore[call-arg]
             return pool
         try:
             from distributed import Client
@@ -78,10 +78,6 @@ class Workers:
             raise AbsaError(f"No Dask scheduler answers at {self.scheduler}. Start one.") from error
         executor: Executor = self._stack.enter_context(client).get_executor(pure=False)
         return executor
-
-
-def _call(job: Job) -> Any:
-    return job()
 
 
 def own_folder(folder: Path, name: str) -> Path:

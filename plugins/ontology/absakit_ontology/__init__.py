@@ -1,10 +1,13 @@
 """The OWL ontology reasoner, the bundled restaurant ontology, and ontology learning."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
 from absakit import Component, Options, hookimpl
+
+RESTAURANT = Path(__file__).with_name("restaurant.owl")
 
 
 class OntologyOptions(Options):
@@ -17,6 +20,9 @@ class OntologyOptions(Options):
     )
     precision: float = Field(
         default=0.91, gt=0, le=1, description="the held-out accuracy that learning aims for"
+    )
+    general_words: bool = Field(
+        default=True, description="learning starts from words such as 'awful', and not from none"
     )
 
 

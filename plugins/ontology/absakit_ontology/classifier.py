@@ -14,11 +14,10 @@ from absakit.arrays import Probabilities, answered
 from absakit.downloads import Download
 from absakit.errors import unknown
 from absakit.protocols import State
-from absakit_ontology import OntologyOptions, english
+from absakit_ontology import RESTAURANT, OntologyOptions, english
 from absakit_ontology.reasoner import Reasoner
 from absakit_ontology.schema import Schema
 
-RESTAURANT = Path(__file__).with_name("restaurant.owl")
 HERACLES = Download(
     "https://raw.githubusercontent.com/KSchouten/Heracles/"
     "fae585eb2e98ed8817e7303e5301870643def519/src/main/resources/externalData/ontology.owl",
@@ -61,7 +60,7 @@ class Ontology:
         if self.options.source == "learn":
             from absakit_ontology.learning import learn
 
-            self.schema = learn(opinions, self.options.precision)
+            self.schema = learn(opinions, self.options)
         known = [bool(self.reasoner.classes_of(o.aspect)) for o in opinions if o.aspect]
         if self.options.source != "auto":
             return

@@ -30,12 +30,12 @@ def words(text: str) -> list[str]:
     return [_plain(token) for token in TOKEN.findall(text)]
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=20_000)
 def _plain(token: str) -> str:
     return unicodedata.normalize("NFC", token).lower().replace("’", "'")
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=20_000)
 def lemma(word: str) -> str:
     return simplemma.lemmatize(word, "en").lower()
 

@@ -2,13 +2,15 @@
 
 A word counts as evidence for an opinion if it stands in the target's clause. It joins the
 ontology if its evidence is one-sided enough, or as a Neutral word if it casts enough doubt.
-Cross-validation chooses what is enough.
+Cross-validation chooses what is enough. A few hundred opinions show too few words twice, so it
+starts from general ones, such as "awful", and drops those that the data refutes.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from itertools import groupby, product
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +18,12 @@ import numpy as np
 from absakit import LABELS, Opinion
 from absakit.context import focus
 from absakit.splits import review_of
-from absakit_ontology import english, owl
+from absakit_ontology import RESTAURANT, OntologyOptions, english, owl
 from absakit_ontology.reasoner import BREAKS, OPPOSITE, Reasoner, target_tokens
 from absakit_ontology.schema import POLARITIES, Axiom, Class, Schema
 
 FOLDS = 5
-PURITIES = (0.72, 0.75, 0.78, 0.81, 0.84, 0.88)
+PURITIES = (0.72, 0.75, 0.78, 0.81, 0.85, 0.9)
 DOUBTS = (0.2, 0.3, 0.35, 0.4, 0.5)
 MOST_VALIDATED = 3000
 LEAST_SENTENCES = 2
@@ -40,15 +42,16 @@ class Example:
 Tally = dict[str, Counter[str]]
 
 
-def learn(opinions: Sequence[Opinion], precision: float) -> Schema:
+def learn(opinions: Sequence[Opinion], options: OntologyOptions) -> Schema:
     """The ontology that decides most while staying this accurate on held-out reviews."""
+    general = _general_words() if options.general_words else {}
     examples = [_example(focus(opinion)) for opinion in opinions if opinion.span]
     reviews = np.array([review_of(example.opinion) for example in examples], object)
     fold = np.unique(reviews, return_inverse=True)[1] % FOLDS
     settings = list(product(PURITIES, DOUBTS))
     decided, right = np.zeros(len(settings)), np.zeros(len(settings))
     for held in range(FOLDS):
-        evidence = Evidence([e for e, f in zip(examples, fold, strict=True) if f != held])
+        evidence = Evidence([e for e, f in zip(examples, fold, strict=True) if f != held], general)
         tests = [e.opinion for e, f in zip(examples, fold, strict=True) if f == held]
         for number, setting in enumerate(settings):
             reasoner = Reasoner(evidence.schema(*setting))
@@ -57,12 +60,18 @@ def learn(opinions: Sequence[Opinion], precision: float) -> Schema:
                 decided[number] += said is not None
                 right[number] += said == opinion.polarity
     accuracy = right / (decided + 1)
-    good = accuracy >= min(precision, accuracy.max())
-    return Evidence(examples).schema(*settings[int(np.argmax(decided * good))])
+    good = accuracy >= min(options.precision, accuracy.max())
+    return Evidence(examples, general).schema(*settings[int(np.argmax(decided * good))])
 
 
 def write(schema: Schema, path: Path) -> None:
     owl.write(schema, path, "Learned by absakit from labelled opinions.")
+
+
+def _general_words() -> dict[str, Class]:
+    """The bundled ontology's classes that hold in any domain, such as Good and Awful."""
+    generic = {f"Generic{polarity}Property" for polarity in POLARITIES}
+    return {n: c for n, c in owl.read(RESTAURANT).classes.items() if generic & {*c.parents}}
 
 
 def _example(opinion: Opinion) -> Example:
@@ -79,7 +88,7 @@ def _example(opinion: Opinion) -> Example:
 
 
 class Evidence:
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Sequence[Example], general: dict[str, Class]) -> None:
         self._heads: Tally = defaultdict(Counter)
         self._categories: dict[str, set[str]] = defaultdict(set)
         for example in examples:
@@ -87,13 +96,23 @@ class Evidence:
             self._categories[example.entity].update(filter(None, [example.opinion.category]))
         self._usual = max(LABELS, key=[example.opinion.polarity for example in examples].count)
         # A sentence votes once, however many aspects it has.
-        votes = sorted({(e.opinion.text, e.entity, *vote) for e in examples for vote in e.votes})
-        self._words = _tally({(text, word, says) for text, _, word, says in votes})
+        votes = sorted({(e.entity, e.opinion.text, *vote) for e in examples for vote in e.votes})
+        self._words = _tally({(text, word, says) for _, text, word, says in votes})
+        sizes = Counter(example.entity for example in examples)
         self._within = {
-            entity: _tally((text, word, says) for text, e, word, says in votes if e == entity)
-            for entity, count in Counter(example.entity for example in examples).items()
-            if entity and count >= 10
+            entity: _tally((text, word, says) for _, text, word, says in own)
+            for entity, own in groupby(votes, itemgetter(0))
+            if entity and sizes[entity] >= 10
         }
+        self._general = {
+            name: replace(own, lex=[word for word in own.lex if not self._refuted(word, own)])
+            for name, own in general.items()
+        }
+
+    def _refuted(self, word: str, general: Class) -> bool:
+        label = general.parents[0].removeprefix("Generic").removesuffix("Property").lower()
+        votes = self._words.get(english.lemma(word))
+        return votes is not None and label != "neutral" and _share(votes, label) <= 0.5
 
     def schema(self, purity: float, doubt: float) -> Schema:
         """With the words that are `purity` one-sided, or at most `doubt` on the usual side."""
@@ -102,8 +121,11 @@ class Evidence:
             pure = [label for label in ("positive", "negative") if _share(votes, label) >= purity]
             return pure[0].capitalize() if pure else None
 
-        classes, axioms = self._entities(), []
+        classes, axioms = self._entities() | self._general, []
+        settled = {word for own in self._general.values() for word in own.lex}
         for word, votes in self._words.items():
+            if word in settled:
+                continue
             if word in self._heads and self._heads[word].total() * 2 >= votes.total():
                 continue  # it names an aspect more than it judges one
             said = {

@@ -1,6 +1,8 @@
 """Reads and writes OWL files, with owlready2."""
 
+import io
 import types
+from contextlib import redirect_stderr
 from functools import reduce
 from graphlib import TopologicalSorter
 from operator import and_
@@ -21,18 +23,23 @@ def read(path: Path) -> Schema:
     ontology = world.get_ontology(IRI)
     try:
         # Ontology.load would fetch owl:imports, and import any Python module that the file names.
-        with existing(path).open("rb") as file:
+        with existing(path).open("rb") as file, redirect_stderr(io.StringIO()):
             ontology.graph.parse(file, default_base=IRI)
         schema = _schema(world, ontology)
     except (owlready2.OwlReadyError, ValueError, TypeError, LookupError) as error:
         raise InputError(
-            f"{path} is no readable ontology ({error.__cause__ or error}). Save it as RDF/XML."
+            f"{path} is no readable ontology ({_innermost(error.args)}). Save it as RDF/XML."
         ) from None
     finally:
         world.close()
     if not {"Positive", "Negative"} <= schema.classes.keys():
         raise InputError(f"{path} needs the classes Positive and Negative. See docs/ontology.md.")
     return schema
+
+
+def _innermost(value: Any) -> Any:
+    """owlready2 prints a traceback, then wraps the parser's message in tuples."""
+    return _innermost(value[-1]) if value and isinstance(value, tuple) else value
 
 
 def _schema(world: Any, ontology: Any) -> Schema:

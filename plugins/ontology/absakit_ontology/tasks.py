@@ -1,5 +1,6 @@
 """What `absa ontology` does, as functions."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -42,12 +43,13 @@ def evaluate_file(
 def learn_file(
     path: StrPath,
     output: StrPath,
-    precision: float | None = None,
+    settings: Mapping[str, Any] | None = None,
     options: InputOptions | None = None,
 ) -> Schema:
+    """`settings` are the ontology's options."""
     files.spare(path, output)
-    aim = OntologyOptions.parse({} if precision is None else {"precision": precision}, "").precision
-    schema = learning.learn(files.read(path, options, labelled=True).opinions, aim)
+    chosen = OntologyOptions.parse(settings or {}, "ontology")
+    schema = learning.learn(files.read(path, options, labelled=True).opinions, chosen)
     learning.write(schema, Path(output))
     return schema
 
