@@ -163,3 +163,13 @@ def test_tuning_each_stage():
 def test_tuning_the_auxiliary_network_trains_no_classifier():
     tuned = tuning.tune([{"encoder": "no/such-encoder", "scorer.epochs": 2}], ["scorer"], trials=2)
     assert 0.3 < tuned.searches[0].before <= tuned.searches[0].after
+
+
+def test_each_arm_meets_a_baseline_that_differs_only_in_its_curriculum():
+    cells = grids.plan(
+        vary={"curriculum": ["one-pass", "none"], "training.patience": [1, 3]}, seeds=1
+    )
+    assert [(cell.setting, cell.arm) for cell in cells] == [
+        (f"patience={n}", arm) for n in (1, 3) for arm in ("none", "one-pass")
+    ]
+    assert "same network" in absa("compare --preset fast --k 2..4", status=2).stderr

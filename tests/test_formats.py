@@ -55,6 +55,22 @@ def test_encodings(encoding):
     assert opinion.text == "Joe’s café… £5"
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Пицца была очень вкусной, но официант грубил", "cp1251"),
+        ("ピザはとても美味しかったですが、店員の態度が悪かった", "cp932"),
+        *(
+            (text, "cp1252")
+            for text in ["a £5 deal", "jalapeño", "süß", "good\xa0food", "it’s", "é"]
+        ),
+    ],
+)
+def test_legacy_encodings_even_far_into_a_file(text, encoding):
+    data = read("a.txt", "plain\n" * 500 + text, encoding)
+    assert data.passages[-1].text == text
+
+
 def test_haabsas_files_and_their_markers():
     content = "Well… the$T$ beat the other $T$\r\npizza\r\n1\r\nAn $T$\r\negg\r\n0\r\n"
     first, second = read("a.txt", content, "cp1252").opinions

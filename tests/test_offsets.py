@@ -115,3 +115,12 @@ def test_found_offsets_mark_the_aspect_in_the_text_as_given(left, aspect, form):
     written = unicodedata.normalize(form, aspect)
     found = read({"text": f"{left} {written} !", "aspect": aspect}).opinions
     assert found[-1].span == (len(left) + 1, len(left) + 1 + len(written))
+
+
+@pytest.mark.parametrize(
+    "kept",
+    ["The soup? Awful.", "I had the soup. It was awful.", "The soup was approx. twice as salty."],
+)
+def test_a_thought_that_goes_on_is_not_cut(kept):
+    text = f"We came at six. {kept} The staff were kind."
+    assert focus(Opinion(text, text.index("soup"), text.index("soup") + 4)).text == kept

@@ -4,6 +4,7 @@ import shutil
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 from support import QUICK, SAMPLE, absa, absa_json, json_lines, write
@@ -183,3 +184,20 @@ def test_three_lines_of_python(lcr_run):
     assert model.predict([], []) == []
     with pytest.raises(InputError, match="same length"):
         model.predict(["a", "b"], ["a"])
+
+
+def test_predictions_say_which_text_they_answer_and_take_arrays():
+    model = absakit.load(FIXTURES / "format-1-finetune")
+    said = model.predict(np.array(["Tea or tea", "Pie"]), np.array(["tea", "pie"]))
+    assert [prediction.index for prediction in said] == [0, 0, 1]
+    with pytest.raises(InputError, match="Item 1 is nan"):
+        model.predict(["Tea", np.nan], ["tea", "pie"])
+    with pytest.raises(InputError, match="not in the text"):  # though it knows implicit aspects
+        model.predict(["Great pizza"], ["piza"])
+
+
+def test_predictions_never_pass_for_true_labels(lcr_run):
+    saved = lcr_run / "predictions.jsonl"
+    assert "--column polarity=" in absa("evaluate", lcr_run, saved, status=2).stderr
+    figures = absa_json("evaluate", lcr_run, saved, "--column polarity=gold")
+    assert figures["test"] == json.loads((lcr_run / "metrics.json").read_text())["test"]

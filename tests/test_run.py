@@ -46,6 +46,7 @@ def test_the_sample_has_600_opinions_and_a_separate_test_split():
         ("--set classifier.dropuot=0.1", "Did you mean 'classifier.dropout'"),
         ("--set oops", "KEY=VALUE"),
         ("--ontology missing.owl", "path of an OWL file"),
+        ("--resume", "no run to resume"),
         ("--config none.toml", "no config file"),
         ("--data sample --train x.csv", "not both"),
     ],
@@ -88,6 +89,7 @@ def test_without_a_test_file_whole_reviews_are_held_out():
     data = absakit.run(QUICK, train=SAMPLE / "train.csv").metrics["data"]
     assert data["test"]["opinions"] == pytest.approx(0.15 * 495, abs=3)
     assert data["test_texts_in_training"] == 0
+    assert data["test"]["texts_without_aspects"] > 0
 
 
 def test_validation_shares_no_review_with_training():

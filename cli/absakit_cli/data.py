@@ -1,6 +1,7 @@
 """`absa data`."""
 
 import absakit
+from absakit.options import InputOptions
 from absakit_cli import flags as f
 from absakit_cli.results import print_data
 from absakit_cli.terminal import err, print_json, print_table
@@ -8,31 +9,27 @@ from absakit_cli.terminal import err, print_json, print_table
 SHOWN = 5
 
 
+@f.reads_files
 def data(
+    reading: InputOptions,
     file: f.File,
     output: f.Output = None,
     json: f.Json = False,
-    column: f.Columns = None,
-    labels: f.Labels = None,
-    sheet: f.Sheet = None,
-    encoding: f.Encoding = None,
-    implicit: f.Implicit = False,
-    keep_going: f.KeepGoing = False,
 ) -> None:
     """Show what a file is understood to hold, and convert it with -o."""
     from absakit.files import spare
 
     spare(file, output)
-    read = absakit.read(
-        file, f.input_options(column, labels, sheet, encoding, implicit, keep_going)
-    )
+    read = absakit.read(file, reading)
     if output:
         read.write(output)
-        err.print(f"Wrote {output}")
+        err.print(f"Wrote the {'usable opinions' if read.opinions else 'texts'} to {output}")
     if json:
         print_json(read.summary())
         return
-    print_data(f"{len(read.passages):,} texts, read as {read.format}", {"": read.summary()})
+    summary = read.summary()
+    texts = f"{summary['texts']:,} texts ({summary['texts_without_aspects']:,} with no aspect)"
+    print_data(f"{texts}, read as {read.format}", {"": summary})
     first = [
         [o.text[:200], *(cell or "" for cell in (o.aspect, o.category, o.polarity))]
         for o in read.opinions[:SHOWN]

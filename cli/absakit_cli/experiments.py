@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from absakit.options import InputOptions
 from absakit_cli import flags as f
 from absakit_cli.terminal import err, out, percent, print_json, print_table
 
@@ -23,10 +24,12 @@ def _values(text: str) -> list[Any]:
     return values
 
 
+@f.reads_files
 def compare(
+    reading: InputOptions,
     file: Annotated[Path | None, Argument(help="An experiment file, in TOML.")] = None,
     data: Annotated[str | None, _axis("Named data sets. Each gets a baseline of its own.")] = None,
-    curriculum: Annotated[str | None, _axis("The first is the baseline.")] = None,
+    curriculum: Annotated[str | None, _axis("none, or else the first, is the baseline.")] = None,
     k: Annotated[str | None, _axis("Numbers of buckets, as in 2..10.")] = None,
     scorer: Annotated[str | None, _axis("Scorers.")] = None,
     classifier: Annotated[str | None, _axis("Classifiers.")] = None,
@@ -64,7 +67,7 @@ def compare(
     grid = grids.plan(
         file,
         {key: _values(text) for key, text in axes.items() if text},
-        [*layers(preset, config), given, f.settings(set_)],
+        [*layers(preset, config), given, f.section(reading), f.settings(set_)],
         seeds=seeds,
         controls=controls,
     )
@@ -78,7 +81,9 @@ def compare(
     result.raise_failures()
 
 
+@f.reads_files
 def tune(
+    reading: InputOptions,
     param: Annotated[
         list[str] | None,
         Option(metavar="KIND[.KEY[=LOW..HIGH]]", help="What to tune. Default: classifier."),
@@ -110,7 +115,7 @@ def tune(
     given = {"data": data, "train": train, "scorer": scorer, "curriculum": curriculum, "k": k}
     given |= {"classifier": classifier, "encoder": encoder, "protocol": protocol, "seed": seed}
     result = tuning.tune(
-        [*layers(preset, config), given, f.settings(set_)],
+        [*layers(preset, config), given, f.section(reading), f.settings(set_)],
         param or ["classifier"],
         out_,
         trials=trials,

@@ -1,7 +1,9 @@
 """Flags that several commands share, and the parsing of their values."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import update_wrapper
+from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -39,17 +41,6 @@ Set = Annotated[
 ]
 Out = Annotated[Path | None, Option(help="The folder to write. Default: a new one in runs/.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")]
-Columns = Annotated[
-    list[str] | None,
-    _reading("--column", metavar="FIELD=NAME", help="Name a column, as in text=Comment."),
-]
-Labels = Annotated[
-    str | None, _reading(metavar="MAP", help="As in 0=negative,1=neutral,2=positive.")
-]
-Sheet = Annotated[str | None, _reading(help="The worksheet to read.")]
-Encoding = Annotated[str | None, _reading(help="If neither Unicode nor Windows-1252.")]
-Implicit = Annotated[bool, _reading("--implicit", help="Keep opinions that have no target.")]
-KeepGoing = Annotated[bool, _reading("--keep-going", help="Leave bad rows out, and count them.")]
 
 
 def pairs(items: Iterable[str] | None, flag: str) -> dict[str, str]:
@@ -77,15 +68,23 @@ def own_settings(items: Iterable[str] | None) -> dict[str, Any]:
     return {key.rpartition(".")[2]: value for key, value in settings(items).items()}
 
 
-def reading(
-    column: list[str] | None,
-    labels: str | None,
-    sheet: str | None,
-    encoding: str | None,
-    implicit: bool,
-    keep_going: bool,
-) -> dict[str, Any]:
-    """The reading flags that were given, as the `input` section of a config."""
+def _read(
+    column: Annotated[
+        list[str] | None,
+        _reading("--column", metavar="FIELD=NAME", help="Name a column, as in text=Comment."),
+    ] = None,
+    labels: Annotated[
+        str | None, _reading(metavar="MAP", help="As in 0=negative,1=neutral,2=positive.")
+    ] = None,
+    sheet: Annotated[str | None, _reading(help="The worksheet to read.")] = None,
+    encoding: Annotated[str | None, _reading(help="The text encoding, if it is misread.")] = None,
+    implicit: Annotated[
+        bool, _reading("--implicit", help="Keep opinions that have no target.")
+    ] = False,
+    keep_going: Annotated[
+        bool, _reading("--keep-going", help="Leave bad rows out, and count them.")
+    ] = False,
+) -> InputOptions:
     given = {
         "columns": pairs(column, "--column"),
         "labels": pairs(labels.split(",") if labels else [], "--labels"),
@@ -94,8 +93,22 @@ def reading(
         "implicit": implicit,
         "keep_going": keep_going,
     }
-    return {key: value for key, value in given.items() if value}
+    return InputOptions.parse({key: value for key, value in given.items() if value}, "")
 
 
-def input_options(*flags: Any) -> InputOptions:
-    return InputOptions.parse(reading(*flags), "")
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the reading flags. It gets their values as its first argument."""
+    flags, (_, *own) = signature(_read).parameters, signature(command).parameters.values()
+
+    def with_flags(**values: Any) -> None:
+        command(_read(**{name: values.pop(name) for name in flags}), **values)
+
+    update_wrapper(with_flags, command, ("__name__", "__doc__"))
+    vars(with_flags)["__signature__"] = Signature([*own, *flags.values()])
+    with_flags.__annotations__ = command.__annotations__ | _read.__annotations__
+    return with_flags
+
+
+def section(reading: InputOptions) -> dict[str, Any]:
+    """The reading flags that were given, as a layer of a config."""
+    return {f"input.{key}": value for key, value in reading.model_dump(exclude_unset=True).items()}

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from absakit.options import InputOptions
 from absakit_cli import flags as f
 from absakit_cli.terminal import err, out, percent, print_json
 
@@ -14,7 +15,9 @@ SOURCE = "restaurant, heracles or an OWL file."
 
 
 @app.command()
+@f.reads_files
 def evaluate(
+    options: InputOptions,
     file: f.File,
     ontology: Annotated[str, Option(help=SOURCE)] = "restaurant",
     reading: Annotated[
@@ -24,15 +27,10 @@ def evaluate(
         Path | None, Option("--output", "-o", help="Write each decision to this file.")
     ] = None,
     json: f.Json = False,
-    column: f.Columns = None,
-    labels: f.Labels = None,
-    sheet: f.Sheet = None,
-    encoding: f.Encoding = None,
 ) -> None:
     """Score an ontology alone on a labelled file."""
     from absakit_ontology.tasks import evaluate_file
 
-    options = f.input_options(column, labels, sheet, encoding, False, False)
     figures = evaluate_file(file, ontology, reading, options, output)
     if json:
         print_json(figures)
@@ -42,19 +40,16 @@ def evaluate(
 
 
 @app.command()
+@f.reads_files
 def learn(
+    options: InputOptions,
     train: Annotated[Path, Option(help="A labelled file.")],
     output: Annotated[Path, Option("--output", "-o", help="The OWL file to write.")],
     set_: f.Set = None,
-    column: f.Columns = None,
-    labels: f.Labels = None,
-    sheet: f.Sheet = None,
-    encoding: f.Encoding = None,
 ) -> None:
     """Build an ontology from labelled data."""
     from absakit_ontology.tasks import learn_file
 
-    options = f.input_options(column, labels, sheet, encoding, False, False)
     schema = learn_file(train, output, f.own_settings(set_), options)
     err.print(f"Wrote {output}: {len(schema.classes)} classes, {len(schema.axioms)} axioms.")
 

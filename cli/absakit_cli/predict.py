@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 import absakit
 from absakit.errors import InputError
+from absakit.options import InputOptions
 from absakit_cli import flags as f
 from absakit_cli.results import left_out, print_classes, print_scores
 from absakit_cli.terminal import err, out, percent, print_json, print_table, printable
@@ -20,24 +21,19 @@ Category = Annotated[str | None, Option(help="The aspect's category, if the run 
 SHADES = {"left context": (70, 130, 255), "target": (255, 170, 0), "right context": (0, 190, 140)}
 
 
+@f.reads_files
 def predict(
+    options: InputOptions,
     run: f.RunFolder,
     file: Annotated[str | None, Argument(help="A data file. Default: standard input.")] = None,
     text: Annotated[str | None, Option(help="One text, instead of a file.")] = None,
     aspect: Annotated[list[str] | None, Option(help="An aspect of --text. Repeat it.")] = None,
     category: Category = None,
     output: f.Output = None,
-    column: f.Columns = None,
-    labels: f.Labels = None,
-    sheet: f.Sheet = None,
-    encoding: f.Encoding = None,
-    implicit: f.Implicit = False,
-    keep_going: f.KeepGoing = False,
 ) -> None:
     """Judge aspects. Writes .csv, .tsv, .xlsx or .jsonl with -o, or else prints JSON Lines."""
-    from absakit.streaming import predict_text
+    from absakit.streaming import MOVED, predict_text
 
-    options = f.input_options(column, labels, sheet, encoding, implicit, keep_going)
     if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
         raise InputError("Give one of a file, --text or standard input.")
     if text is None and (aspect or category):
@@ -46,25 +42,21 @@ def predict(
         predict_text(absakit.load(run), text, aspect or [], category, output, options)
         return
     counts = absakit.predict_file(absakit.load(run), file or "-", output, options)
-    done = counts.pop("predicted", 0)
-    err.print(f"Predicted {done:,}. Kept without a prediction: {left_out({'left_out': counts})}.")
+    done, moved = counts.pop("predicted", 0), counts.pop(MOVED, 0)
+    err.print(f"Predicted {done:,}; offsets moved in {moved:,}.", end=" ")
+    err.print(f"Kept without a prediction: {left_out({'left_out': counts})}.")
 
 
+@f.reads_files
 def evaluate(
+    options: InputOptions,
     run: f.RunFolder,
     file: f.File,
     json: f.Json = False,
-    column: f.Columns = None,
-    labels: f.Labels = None,
-    sheet: f.Sheet = None,
-    encoding: f.Encoding = None,
-    implicit: f.Implicit = False,
-    keep_going: f.KeepGoing = False,
 ) -> None:
     """Score a run on a labelled file."""
     from absakit.streaming import evaluate_file
 
-    options = f.input_options(column, labels, sheet, encoding, implicit, keep_going)
     figures = evaluate_file(absakit.load(run), file, options)
     if json:
         print_json(figures)
@@ -115,7 +107,9 @@ def _print_explanation(explanation: "Explanation") -> None:
     print_table(f"The ontology {verdict}", ["word", "class"] if words else [], words)
 
 
+@f.reads_files
 def suggest(
+    options: InputOptions,
     run: f.RunFolder,
     file: f.File,
     n: Annotated[int, Option("-n", min=1, help="How many rows.")] = 20,
@@ -126,17 +120,12 @@ def suggest(
         float, Option(min=-1, max=1, help="The weight of length. Below 0 prefers short rows.")
     ] = 0.2,
     output: f.Output = None,
-    column: f.Columns = None,
-    sheet: f.Sheet = None,
-    encoding: f.Encoding = None,
-    keep_going: f.KeepGoing = False,
 ) -> None:
     """Pick the unlabelled rows that are most worth labelling next."""
     from absakit import files
 
     files.spare(file, output)
     files.writer_for(output)
-    options = f.input_options(column, None, sheet, encoding, False, keep_going)
     model = absakit.load(run)
     rows = absakit.suggest(model, file, n, by=by, difficulty=difficulty, options=options)
     files.write(rows, files.columns_of(rows), output)

@@ -5,12 +5,15 @@ from typing import Annotated
 from typer import Option
 
 import absakit
+from absakit.options import InputOptions
 from absakit_cli import flags as f
 from absakit_cli.results import print_run
 from absakit_cli.terminal import err, print_json
 
 
+@f.reads_files
 def run(
+    reading: InputOptions,
     data: f.Data = None,
     train: f.Train = None,
     test: f.Test = None,
@@ -33,16 +36,10 @@ def run(
     out: f.Out = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the last finished stage.")] = False,
     json: f.Json = False,
-    column: f.Columns = None,
-    labels: f.Labels = None,
-    sheet: f.Sheet = None,
-    encoding: f.Encoding = None,
-    implicit: f.Implicit = False,
-    keep_going: f.KeepGoing = False,
 ) -> None:
     """Train a model, test it and save it."""
     result = absakit.run(
-        f.settings(set_),
+        f.section(reading) | f.settings(set_),
         preset=preset,
         config=config,
         out=out,
@@ -61,7 +58,6 @@ def run(
         seed=seed,
         extract=extract or None,
         include_encoder=with_encoder or None,
-        input=f.reading(column, labels, sheet, encoding, implicit, keep_going),
     )
     if json:
         print_json(result.metrics)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from absakit import registry
 from absakit.errors import InputError, unknown
@@ -38,6 +38,11 @@ class General(Options):
     protocol: Literal["default", "paper"] = "default"
     seed: int = Field(default=0, ge=0, lt=2**31)
     extract: bool = False
+
+    @field_validator("train", "test")
+    @classmethod
+    def _from_anywhere(cls, path: Path | None) -> Path | None:
+        return path and path.absolute()
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,7 @@ class Config:
 def read_toml(path: Path) -> Table:
     try:
         return tomllib.loads(path.read_text("utf-8-sig"))
-    except FileNotFoundError:
+    except (FileNotFoundError, IsADirectoryError):
         raise InputError(f"There is no config file {path}. Check the path.") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
@@ -102,7 +107,8 @@ def layers(preset: str | None = None, file: Path | None = None) -> list[Table]:
 def merge(*tables: Mapping[str, Any]) -> Table:
     """Lays each table over the last. Keys may be dotted, or shorthand such as `k`."""
     merged: Table = {section: {} for section in _SECTIONS}
-    for layer in map(_nested, tables):
+    lasting = set(CurriculumOptions.model_fields)
+    for table, layer in zip(tables, map(_nested, tables), strict=True):
         if "data" in layer or "train" in layer:
             merged = {k: v for k, v in merged.items() if k not in ("data", "train", "test")}
         for key, value in layer.items():
@@ -112,10 +118,11 @@ def merge(*tables: Mapping[str, Any]) -> Table:
             below = merged[key]
             if (name := below.get("name")) and name != value.get("name", name):
                 # One component's settings would mislead another.
-                below = {k: v for k, v in below.items() if k in CurriculumOptions.model_fields}
+                below = {k: v for k, v in below.items() if k in lasting}
                 if key == "classifier":
                     merged.pop("stages", None)
             merged[key] = below | value
+        lasting |= {"encoder"} if table.get("encoder") else set()  # it was given for any network
     return merged
 
 
@@ -168,7 +175,9 @@ def resolve(*tables: Mapping[str, Any]) -> Config:
     def choose(section: str) -> Choice:
         name = str(merged[section].get("name", DEFAULTS[section]))
         entry = registry.find("classifier" if section == "ontology" else section, name)
-        return Choice(name, entry, options(entry.options, section))
+        chosen = options(entry.options, section)
+        chosen.check()
+        return Choice(name, entry, chosen)
 
     stages = merged.get("stages", [])
     if not isinstance(stages, list) or not all(isinstance(stage, dict) for stage in stages):

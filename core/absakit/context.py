@@ -14,6 +14,8 @@ LONGEST_SENTENCE = 500
 """Characters. Anything longer is a run-on, and the aspect gets a window of it."""
 WINDOW = 100
 _RUNS_ON = re.compile(r"(\.\.\s*|[.!?])\Z")
+_GOES_ON = re.compile(r"[a-z]|(It|Its|They|He|She|That|This|These|Those|Both|Which)\b|\S+\s*\Z")
+"""The start of a sentence that is still about the last one's subject, such as "It was cold"."""
 _FIRST_WORD_END = re.compile(r"\s")
 _TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 
@@ -27,12 +29,19 @@ def _sentence_edges(text: str) -> list[int]:
 
 
 def focus(opinion: Opinion) -> Opinion:
-    """The opinion within its own sentence. An implicit one keeps its whole text."""
+    """The opinion within its own sentence, and the next if that goes on about it.
+
+    An implicit opinion keeps its whole text.
+    """
     if opinion.span is None:
         return opinion
     text, (start, end) = opinion.text, opinion.span
     edges = _sentence_edges(text)
     left, right = edges[bisect_right(edges, start) - 1], edges[bisect_right(edges, end - 1)]
+    if right < len(text):
+        following = edges[bisect_right(edges, right)]
+        goes_on = text[right - 2 : right] == "? " or _GOES_ON.match(text, right, following)
+        right = following if goes_on and following - left <= LONGEST_SENTENCE else right
     if right - left > LONGEST_SENTENCE:
         if start - left > WINDOW:
             space = _FIRST_WORD_END.search(text, start - WINDOW, start)

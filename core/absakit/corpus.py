@@ -41,6 +41,10 @@ def load_corpus(config: Config) -> Corpus:
 
     # The same for every seed, so that runs on one file can be compared.
     held = {review_of(o) for o in split(train.opinions, TEST_SHARE, rng_for(0, "test"))[1]}
+    labelled = set(map(review_of, train.opinions))
+    others = [passage for passage in train.passages if review_of(passage) not in labelled]
+    if len(set(map(review_of, others))) > 1:  # an extractor is tested on texts with no aspect too
+        held.update(map(review_of, split(others, TEST_SHARE, rng_for(0, "test"))[1]))
     share = f"{TEST_SHARE:.0%}"
     logging.getLogger("absakit").warning("No --test file: %s of %s is held out.", share, name)
 

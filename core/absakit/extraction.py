@@ -1,5 +1,6 @@
 """Trains and scores an aspect extractor, on every sentence, with aspects or without."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -13,7 +14,14 @@ from absakit.splits import rng_for, split
 
 
 def fit(extractor: Extractor, config: Config, passages: Sequence[Passage]) -> None:
-    seed = config.general.seed
+    seed, bare = config.general.seed, sum(not passage.spans for passage in passages)
+    if bare > len(passages) * 0.6:
+        logging.getLogger("absakit").warning(
+            "%d of %d texts have no aspect, and the extractor learns that they have none. "
+            "Remove any that are just not labelled yet.",
+            bare,
+            len(passages),
+        )
     train, validation = split(passages, config.training.validation, rng_for(seed, "extraction"))
     extractor.fit(list(_by_sentence(train)), list(_by_sentence(validation)), seed)
 

@@ -42,15 +42,17 @@ class Data:
             "left_out": dict(self.left_out),
             "offsets_moved": self.moved,
             "texts": len(self.passages),
+            "texts_without_aspects": sum(not passage.spans for passage in self.passages),
         }
 
     def write(self, path: StrPath) -> None:
-        """Converts the opinions to the format that the extension names."""
+        """Converts the opinions to the format that the extension names; with none, the texts."""
         rows = [
             beside(other, fields(opinion))
-            | ({"review_id": opinion.review} if opinion.review and not other else {})
+            | ({"review_id": opinion.review} if opinion.review else {})
             for opinion, other in zip(self.opinions, self.columns, strict=True)
         ]
+        rows = rows or [fields(Opinion(passage.text)) for passage in self.passages]
         write(rows, columns_of(rows), path)
 
 
@@ -104,6 +106,15 @@ def read(path: StrPath, options: InputOptions | None = None, *, labelled: bool =
     with source(path) as file:
         name, reader = reader_for(file, options)
         rows = list(rows_of(reader, file, options))
+    if (
+        labelled
+        and "polarity" not in options.columns
+        and any(row.record.columns.get("decided_by") for row in rows)
+    ):
+        raise InputError(
+            f"{file.name} holds a model's predictions, which are not true labels. Name the column "
+            "that has those with --column polarity=NAME."
+        )
     spellings = [labels.spelling(row.record.polarity) for row in rows]
     meaning, data = labels.meanings(spellings, options, file.name), Data(name)
     spans: dict[tuple[str, str | None], set[Span]] = {}
@@ -112,7 +123,7 @@ def read(path: StrPath, options: InputOptions | None = None, *, labelled: bool =
         if row.opinions or reason in (NO_ASPECT, "implicit"):
             marked = spans.setdefault((record.text, record.review), set())
             marked.update(opinion.span for opinion in row.opinions if opinion.span)
-        if reason == NO_ASPECT and record.aspect is None and not label:
+        if reason == NO_ASPECT and not label:
             continue  # a text that holds no opinion is not a lost one
         if not reason and label and label not in meaning:
             message = (
@@ -123,7 +134,7 @@ def read(path: StrPath, options: InputOptions | None = None, *, labelled: bool =
             data.left_out[reason] += 1
             continue
         data.opinions += [replace(opinion, polarity=meaning.get(label)) for opinion in row.opinions]
-        data.columns += [record.columns] * len(row.opinions)
+        data.columns += [record.others()] * len(row.opinions)
         data.moved += row.moved
     data.passages = [Passage(text, tuple(sorted(s)), review) for (text, review), s in spans.items()]
     if labelled and not data.opinions:

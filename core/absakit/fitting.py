@@ -116,7 +116,9 @@ def fit(
             network.set_state(history.best)
         figures["in_sample_accuracy"] = measure([opinion for opinion in pool if opinion.span])
         figures["validation_accuracy"] = measure(validation)
-        model = Model(network, ontology, config.router.build(), Tuning(), config.input.implicit)
+        model = Model(
+            network, ontology, config.router.build(), Tuning(), bool(config.input.implicit)
+        )
         model = model.tuned(validation)
     report = {
         "network": figures,

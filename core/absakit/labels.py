@@ -4,11 +4,10 @@ import unicodedata
 from collections.abc import Iterable
 
 from absakit.errors import InputError
-from absakit.opinions import LABELS
+from absakit.opinions import SPELLINGS
 from absakit.options import InputOptions
 
 SIGNS = {"1": "positive", "+1": "positive", "-1": "negative", "0": "neutral"}
-_WORDS = {spelling: label for label in (*LABELS, "conflict") for spelling in (label, label[:3])}
 
 
 def spelling(label: str | None) -> str:
@@ -28,4 +27,4 @@ def meanings(labels: Iterable[str], options: InputOptions, name: str) -> dict[st
             f"The labels {', '.join(sorted(numbers)[:10])} in {name} are ambiguous. Say what "
             "they mean, for example --labels 0=negative,1=neutral,2=positive."
         )
-    return _WORDS | SIGNS | options.labels
+    return SPELLINGS | SIGNS | options.labels

@@ -34,6 +34,8 @@ class Prediction:
     polarity: str
     probabilities: dict[str, float]
     decided_by: str
+    index: int
+    """The place of the input that it answers. One input can have several predictions, or none."""
 
 
 @dataclass(frozen=True)
@@ -83,23 +85,33 @@ class Model:
         categories: Sequence[str | None] | None = None,
     ) -> list[Prediction]:
         """Judges `aspects[i]` in `texts[i]`, at each occurrence. With none, it extracts them."""
-        if any(
-            isinstance(x, str) or (x and len(x) != len(texts)) for x in (texts, aspects, categories)
-        ):
+        given = [x for x in (texts, aspects, categories) if x is not None]
+        if any(isinstance(x, str) or len(x) != len(texts) for x in given):
             raise InputError("Give a list of texts, and lists of the same length for the rest.")
+        for index, value in (
+            pair for x in (texts, aspects) if x is not None for pair in enumerate(x)
+        ):
+            if not isinstance(value, str):
+                raise InputError(f"Item {index} is {value!r}, not text. Drop such rows first.")
         if aspects is None:
-            found = zip(texts, self.extract(texts), strict=True)
-            return self.judge([Opinion(text, *span) for text, spans in found for span in spans])
-        triples = zip(texts, aspects, categories or [None] * len(texts), strict=True)
-        return self.judge(
-            [o for n, x in enumerate(triples, 1) for o in self.locate(*x, f"text {n}")]
-        )
+            found = zip(texts, self.extract(list(texts)), strict=True)
+            groups = [[Opinion(text, *span) for span in spans] for text, spans in found]
+        else:
+            named = [None] * len(texts) if categories is None else categories
+            groups = [
+                self.locate(text, aspect, name if isinstance(name, str) else None, f"item {index}")
+                for index, (text, aspect, name) in enumerate(
+                    zip(texts, aspects, named, strict=True)
+                )
+            ]
+        said = iter(self.judge([opinion for group in groups for opinion in group]))
+        return [replace(next(said), index=n) for n, group in enumerate(groups) for _ in group]
 
     def reading(self, options: InputOptions | None = None) -> InputOptions:
         """A model that was trained on implicit aspects reads them without being asked."""
-        return (options or InputOptions()).model_copy(
-            update={"implicit": True} if self.implicit else {}
-        )
+        options = options or InputOptions()
+        inherited = self.implicit and not options.implicit
+        return options.model_copy(update={"implicit": "marked"}) if inherited else options
 
     def locate(
         self, text: str, aspect: str, category: str | None = None, where: str = "the text"
@@ -198,9 +210,10 @@ def predictions(opinions: Sequence[Opinion], answers: Answers) -> list[Predictio
             **fields(replace(opinion, polarity=LABELS[label])),
             probabilities=dict(zip(LABELS, row, strict=True)),
             decided_by=decision.by,
+            index=index,
         )
-        for opinion, label, row, decision in zip(
-            opinions, best, rounded, answers.decisions, strict=True
+        for index, (opinion, label, row, decision) in enumerate(
+            zip(opinions, best, rounded, answers.decisions, strict=True)
         )
     ]
 

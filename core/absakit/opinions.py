@@ -7,6 +7,8 @@ from dataclasses import dataclass
 LABELS = ("positive", "negative", "neutral")
 """The one label order. Column `j` of any probabilities is `LABELS[j]`."""
 
+SPELLINGS = {word: label for label in (*LABELS, "conflict") for word in (label, label[:3])}
+
 Span = tuple[int, int]
 
 

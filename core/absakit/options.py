@@ -1,12 +1,12 @@
 """Options classes. One for each component drives validation, help, TOML and tuning."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from absakit.errors import InputError, unknown
-from absakit.opinions import LABELS
+from absakit.opinions import LABELS, SPELLINGS
 
 
 class Options(BaseModel):
@@ -32,6 +32,9 @@ class Options(BaseModel):
             name = prefix + ".".join(map(str, first["loc"]))
             reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
             raise InputError(f"{name} can't be {first['input']!r}: {reason}.") from None
+
+    def check(self) -> None:
+        """Raises `InputError` if a new run would not find something named here, such as a file."""
 
     def table(self) -> dict[str, Any]:
         """The values as TOML and JSON hold them."""
@@ -72,13 +75,16 @@ class InputOptions(Options):
     labels: dict[str, str] = Field(default={}, description="the polarity that each label means")
     sheet: str | None = Field(default=None, description="the worksheet to read")
     encoding: str | None = Field(default=None, description="the text encoding")
-    implicit: bool = Field(default=False, description="keep opinions that have no target")
+    implicit: bool | Literal["marked"] = Field(
+        default=False, description="keep opinions that have no target"
+    )
+    """`marked` keeps only those that say so, and still refuses an aspect that isn't in its text."""
     keep_going: bool = Field(default=False, description="leave bad rows out instead of stopping")
 
     @field_validator("labels")
     @classmethod
     def _known_labels(cls, labels: dict[str, str]) -> dict[str, str]:
         folded = {key.strip().casefold(): value.strip().casefold() for key, value in labels.items()}
-        if not set(folded.values()) <= {*LABELS, "conflict"}:
+        if not set(folded.values()) <= SPELLINGS.keys():
             raise ValueError(f"each label must map to {', '.join(LABELS)} or conflict")
-        return folded
+        return {key: SPELLINGS[value] for key, value in folded.items()}

@@ -32,15 +32,19 @@ class Record:
     polarity: str | None = None
     review: str | None = None
     columns: Mapping[str, Any] = field(default_factory=dict)
-    """The row's other cells, which go into the output untouched."""
-    label_column: str = "polarity"
+    """The cells to show beside a prediction: all but the text, aspect, offsets and category."""
+    understood: tuple[str, ...] = ()
+    """Which of them gave the polarity, the review or the ordinal."""
     problem: str | None = None
     """Why the reader could not make sense of the row."""
 
     def kept(self) -> dict[str, Any]:
-        """The cells to show beside a prediction, the user's own label among them."""
-        label = {} if self.polarity is None else {self.label_column: self.polarity}
-        return {**self.columns, **label}
+        """`columns`, and the label of a format that has no columns."""
+        unnamed = self.polarity is not None and not self.understood
+        return {**self.columns, **({"polarity": self.polarity} if unnamed else {})}
+
+    def others(self) -> dict[str, Any]:
+        return {name: cell for name, cell in self.columns.items() if name not in self.understood}
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,13 +90,13 @@ def resolve(record: Record, options: InputOptions) -> Row:
     if not aspect or (aspect == "NULL" and not (given and locating.is_at(text, aspect, given))):
         return _implicit(record, options, record.category)
     spans = _spans(record, aspect, given)
-    if not spans and options.implicit:
+    if not spans and options.implicit is True:
         return _implicit(record, options, record.category or aspect)
     if not spans:
         which = "" if record.ordinal is None else f" (occurrence {record.ordinal}, from 0)"
         message = (
             f"the aspect {aspect!r}{which} is not in the text. Mend it, or pass --implicit to "
-            "take it as an implicit aspect."
+            "take it as an implicit aspect. If that column holds no aspects, pass --column aspect="
         )
         return refuse(record, options, "aspect not in text", message)
     opinions = tuple(Opinion(text, *span, record.category, None, record.review) for span in spans)

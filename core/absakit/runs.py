@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from absakit import extraction, metrics, registry, saving, storage
 from absakit.arrays import labels_of
-from absakit.config import Config, layers, read_toml, resolve
+from absakit.config import Config, flattened, layers, read_toml, resolve
 from absakit.corpus import Corpus, load_corpus
 from absakit.errors import InputError
 from absakit.files import StrPath
@@ -59,6 +59,8 @@ def run(
             raise InputError(f"{folder} began with other settings. Resume with only --out.")
         if (folder / "metrics.json").is_file():
             return Run(folder, storage.read_json(folder / "metrics.json"))
+    elif resume and not any(flattened(table) for table in tables):
+        raise InputError(f"There is no run to resume in {folder}. Check --out.")
     else:
         resolved, resume = resolve(*tables), False
     seconds: dict[str, float] = {}

@@ -15,6 +15,7 @@ from absakit.progress import task
 from absakit.rows import FIELDS, NO_ASPECT, Record, Row, resolve
 
 COLUMNS = (*FIELDS, "probabilities", "decided_by", "left_out")
+MOVED = "offsets moved"
 CHUNK_OPINIONS = 1024
 CHUNK_CHARACTERS = 200_000
 
@@ -22,7 +23,7 @@ CHUNK_CHARACTERS = 200_000
 def predict_file(
     model: Model, path: StrPath, output: StrPath | None, options: InputOptions | None = None
 ) -> Counter[str]:
-    """Writes a row for each opinion, and returns how many were predicted or left out, and why."""
+    """Writes a row for each opinion. Counts those predicted, moved, and left out, by reason."""
     options = model.reading(options)
     files.spare(path, output)
     files.writer_for(output)
@@ -39,6 +40,7 @@ def predict_file(
                     for row, prediction in predict_rows(model, chunk):
                         counts[row.left_out or "predicted"] += 1
                         yield output_row(row, prediction)
+                    counts.update(MOVED for row in chunk if row.moved)
                     advance(len(chunk))
 
         files.write(output_rows(), columns, output)

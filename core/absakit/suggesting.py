@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
+from dataclasses import replace
 from math import log
 from typing import Any, Literal
 
@@ -48,7 +49,13 @@ def suggest(
                     length = words / (words + HALF_DIFFICULTY)
                     worth = (1 - abs(difficulty)) * _uncertainty(p, by) + difficulty * length
                     guess = {"polarity": None, "predicted": p.polarity, "worth": round(worth, 6)}
-                    yield output_row(row, p) | guess
+                    # One label column, and nothing that would pass for a finished prediction.
+                    record = replace(row.record, columns=row.record.others(), polarity=None)
+                    cells = output_row(replace(row, record=record), p) | guess
+                    review = {"review_id": record.review} if record.review else {}
+                    yield review | {
+                        k: v for k, v in cells.items() if k not in ("decided_by", "left_out")
+                    }
                 advance(len(chunk))
 
     with files.source(path) as file:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -96,12 +97,12 @@ def table_records(
         where = f"row {number}"
         if [as_text(cell).strip() for cell in cells] == written:
             continue  # files were joined, each with its header
+        values = zip(header, written, chain(cells, [""] * len(header)), strict=False)
+        found = record(where, {k: v for k, named, v in values if named or v != ""}, fields)
         if any(as_text(cell).strip() for cell in cells[len(header) :]):
             problem = "there are more cells than columns. Put quotes around text with a separator."
-            yield Record(where, " ".join(map(as_text, cells)), problem=problem)
-            continue
-        values = zip(header, written, chain(cells, [""] * len(header)), strict=False)
-        yield record(where, {k: v for k, named, v in values if named or v != ""}, fields)
+            found = replace(found, text=" | ".join(map(as_text, cells)), problem=problem)
+        yield found
 
 
 def _distinct(header: Sequence[str]) -> list[str]:
@@ -126,7 +127,10 @@ def record(where: str, row: Mapping[str, Any], fields: Mapping[str, str]) -> Rec
                 f"{fields[field]} is {written[:40]!r}, not a whole number. Mend it, or if that "
                 f"column is not the aspect's {field}, pass --column {field}= to ignore it."
             )
-    ours = {column for field, column in fields.items() if field not in ("review", "ordinal")}
+    understood = tuple(
+        fields[field] for field in ("polarity", "review", "ordinal") if field in fields
+    )
+    ours = {*fields.values()} - {*understood}
     return Record(
         where=where,
         text=cells.get("text", ""),
@@ -138,7 +142,7 @@ def record(where: str, row: Mapping[str, Any], fields: Mapping[str, str]) -> Rec
         polarity=cells.get("polarity"),
         review=cells.get("review", "").strip() or None,
         columns={column: value for column, value in row.items() if column not in ours},
-        label_column=fields.get("polarity", "polarity"),
+        understood=understood,
         problem=problem,
     )
 

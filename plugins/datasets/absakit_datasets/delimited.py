@@ -40,8 +40,9 @@ class Delimited(TextFile):
     def claim(self) -> int:
         if self.named(".csv", ".tsv"):
             return 3 if self.encoding else 0
-        count, index, _, header = self._header
-        sure = count > 1 or (count and (self.options.columns or (index == 0 and len(header) > 1)))
+        count, index, *_ = self._header
+        # A text column alone is weak evidence: a review can start with "Text, ".
+        sure = count > 1 or (count and (self.options.columns or not (index or self.named(".txt"))))
         return 2 if sure else 0
 
     def records(self) -> Iterator[Record]:

@@ -75,7 +75,9 @@ class SemEval(TextFile):
             given |= {"text": text, "target": given.get("target", given.get("term", "NULL"))}
             row = {key: given.get(key) for key in _FIELDS.values()}
             fields = {field: key for field, key in _FIELDS.items() if key in given}
-            yield replace(columns.record(where, row, fields), review=review, columns={})
+            yield replace(
+                columns.record(where, row, fields), review=review, columns={}, understood=()
+            )
 
 
 def _name(tag: str) -> str:

@@ -3,7 +3,8 @@
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import filterfalse, islice
 from pathlib import Path
 
 import chardet
@@ -13,14 +14,20 @@ from absakit.options import InputOptions
 from absakit.rows import MAX_TEXT
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+ENCODINGS += ["cp1251", "cp932", "gb18030", "cp949"]
+"""With more to choose from, a short Western file is often taken for something else."""
 MAX_LINE = 100 * MAX_TEXT
 
 
 @lru_cache(maxsize=1)
 def _encoding(path: Path, size: int, modified: int) -> str | None:
     """None for a file that is not text."""
-    found = chardet.detect(path.read_bytes(), max_bytes=size + 1, include_encodings=ENCODINGS)
-    return found["encoding"]
+    with path.open("rb") as file:  # lines of plain ASCII say nothing, however many there are
+        lines = iter(partial(file.readline, MAX_LINE), b"")
+        sample = b"".join([*islice(lines, 20), *islice(filterfalse(bytes.isascii, lines), 2000)])
+    return chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=ENCODINGS)[
+        "encoding"
+    ]
 
 
 @dataclass

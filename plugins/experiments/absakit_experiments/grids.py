@@ -20,6 +20,7 @@ SETTINGS = (
     "training.label_noise",
 )
 """Arms are compared with each other only where these are the same."""
+ORDERING = ("curriculum.", "scorer.")
 CONTROLS: dict[str, Table] = {
     "random order": {"scorer.name": "random"},
     "reversed": {"curriculum.reverse": True},
@@ -66,15 +67,21 @@ def plan(
     }
     below = [experiment.base, *base, fixed, NETWORK_ALONE]
     first_seed, seeds = resolve(*below).general.seed, seeds or experiment.seeds
-    settings = _combinations({key: x for key, x in axes.items() if key in SETTINGS})
-    arms = _arms(experiment, {key: x for key, x in axes.items() if key not in SETTINGS})
+    # Against no curriculum, only the curriculum may differ, or it would get another's credit.
+    curricula = axes.get("curriculum.name", [])
+    paced = "none" in curricula and len(curricula) > 1
+    apart = [key for key in axes if key in SETTINGS or (paced and not key.startswith(ORDERING))]
+    settings = _combinations({key: axes[key] for key in apart})
+    arms = _arms(experiment, {key: values for key, values in axes.items() if key not in apart})
     if controls or experiment.controls:
         arms |= {
             f"{name}, {control}": arm | change
             for name, arm in arms.items()
             for control, change in CONTROLS.items()
             if resolve(*below, arm).curriculum.name != "none"
+            if resolve(*below, arm | change) != resolve(*below, arm)
         }
+    _refuse_twins({name: resolve(*below, settings[0], arm) for name, arm in arms.items()})
     if seeds * len(settings) * len(arms) > MAX_CELLS:
         raise InputError(f"The grid has over {MAX_CELLS:,} cells. Vary less at a time.")
     return [
@@ -85,6 +92,18 @@ def plan(
     ]
 
 
+def _refuse_twins(arms: Mapping[str, Config]) -> None:
+    seen: dict[str, str] = {}
+    for name, config in arms.items():
+        inert = ["router", *(["scorer", "curriculum"] if config.curriculum.name == "none" else [])]
+        key = repr({k: value for k, value in config.table().items() if k not in inert})
+        if seen.setdefault(key, name) != name:
+            raise InputError(
+                f"The arms '{seen[key]}' and '{name}' would train the same network. Vary "
+                "something that changes it; with a preset, name the curricula with --curriculum."
+            )
+
+
 def _arms(experiment: Experiment, axes: dict[str, list[Any]]) -> dict[str, Table]:
     arms: dict[str, Table] = {}
     for listed in experiment.arms or [{}]:
@@ -92,8 +111,7 @@ def _arms(experiment: Experiment, axes: dict[str, list[Any]]) -> dict[str, Table
         for combination in _combinations(axes):
             arm = own | combination
             if arm.get("curriculum.name") == "none":  # it has no buckets and no order
-                ordering = ("curriculum.", "scorer.")
-                arm = {k: v for k, v in arm.items() if not k.startswith(ordering) or v == "none"}
+                arm = {k: v for k, v in arm.items() if not k.startswith(ORDERING) or v == "none"}
             varied = _name({key: value for key, value in arm.items() if key in combination})
             name = f"{listed['name']} {varied}".strip() if "name" in listed else _name(arm)
             arms[name or "as configured"] = arm

@@ -6,7 +6,9 @@ from typing import Literal
 from pydantic import Field
 
 from absakit import Component, Options, hookimpl
+from absakit.errors import unknown
 
+SOURCES = ("auto", "restaurant", "heracles", "learn", "none")
 RESTAURANT = Path(__file__).with_name("restaurant.owl")
 
 
@@ -24,6 +26,10 @@ class OntologyOptions(Options):
     general_words: bool = Field(
         default=True, description="learning starts from words such as 'awful', and not from none"
     )
+
+    def check(self) -> None:
+        if self.source not in SOURCES and not Path(self.source).is_file():
+            raise unknown("ontology", self.source, SOURCES, " Or give the path of an OWL file.")
 
 
 @hookimpl

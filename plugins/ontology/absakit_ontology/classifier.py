@@ -12,7 +12,6 @@ import numpy as np
 from absakit import LABELS, Epoch, Highlight, InputError, Opinion, storage
 from absakit.arrays import Probabilities, answered
 from absakit.downloads import Download
-from absakit.errors import unknown
 from absakit.protocols import State
 from absakit_ontology import RESTAURANT, OntologyOptions, english
 from absakit_ontology.reasoner import Reasoner
@@ -32,12 +31,7 @@ KINDS = {1: "generic", 2: "bound to this aspect", 3: "with this target"}
 def file_of(source: str) -> Path:
     if source in ("auto", "restaurant"):
         return RESTAURANT
-    if source == "heracles":
-        return HERACLES.fetch()
-    if not Path(source).is_file():
-        names = ["auto", "restaurant", "heracles", "learn", "none"]
-        raise unknown("ontology", source, names, " Or give the path of an OWL file.")
-    return Path(source)
+    return HERACLES.fetch() if source == "heracles" else Path(source)
 
 
 class Ontology:
@@ -50,6 +44,7 @@ class Ontology:
 
         if self.options.source == "learn":
             raise InputError("Learn an ontology with `absa ontology learn`, then give its file.")
+        self.options.check()
         return owl.read(file_of(self.options.source))
 
     @cached_property
