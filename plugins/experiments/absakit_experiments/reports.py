@@ -93,16 +93,16 @@ def _embedded(figure: Any) -> str:
 
 
 def _pieces(opinion: Opinion, evidence: Sequence[Highlight] = ()) -> list[tuple[str, float, bool]]:
-    """The text in pieces, each with its weight against the top one, and if it is the aspect."""
+    """The text in pieces, each with its weight against its part's top, and if it is the aspect."""
     left, right = opinion.span or (0, 0)
     edges = sorted(
         {0, left, right, len(opinion.text), *(x for h in evidence for x in (h.start, h.end))}
     )
-    top = max((h.weight for h in evidence if h.note != "target"), default=0) or 1
+    top = {h.note: h.weight or 1 for h in sorted(evidence, key=lambda h: h.weight)}
     return [
         (
             opinion.text[a:b],
-            min(1, max((h.weight / top for h in evidence if h.start <= a < h.end), default=0)),
+            max((h.weight / top[h.note] for h in evidence if h.start <= a < h.end), default=0),
             left <= a < right,
         )
         for a, b in pairwise(edges)
