@@ -113,6 +113,15 @@ def test_the_default_protocol_keeps_the_best_on_validation():
     assert metrics["network"]["validation_accuracy"] == best
 
 
+def test_neutral_odds_are_applied_and_saved():
+    models = [
+        absakit.run(QUICK | {"training.neutral_odds": x}, ontology="none").load() for x in (1, 2)
+    ]
+    plain, raised = (model.predict(["Fine tea"], ["tea"])[0].probabilities for model in models)
+    odds = [p["neutral"] / p["positive"] for p in (plain, raised)]
+    assert odds[1] == pytest.approx(2 * odds[0], rel=1e-3)
+
+
 def test_convergence_rules():
     assert paper_converged([0.8, 0.8005, 0.7, 0.7])
     assert not paper_converged([0.8, 0.7, 0.75, 0.75])

@@ -1,12 +1,16 @@
-"""Temperature scaling (Guo et al., 2017). It changes confidence, never the answer."""
+"""Temperature scaling (Guo et al., 2017), and a thumb on the scale for the rare neutral class."""
 
 import numpy as np
 
 from absakit.arrays import Indices, Probabilities, losses
+from absakit.opinions import LABELS
 
 
-def temper(probabilities: Probabilities, temperature: float) -> Probabilities:
+def temper(
+    probabilities: Probabilities, temperature: float, neutral_odds: float = 1.0
+) -> Probabilities:
     scaled = probabilities.clip(min=1e-12) ** (1 / temperature)
+    scaled[:, LABELS.index("neutral")] *= neutral_odds
     return np.asarray(scaled / scaled.sum(1, keepdims=True))
 
 

@@ -116,9 +116,8 @@ def fit(
             network.set_state(history.best)
         figures["in_sample_accuracy"] = measure([opinion for opinion in pool if opinion.span])
         figures["validation_accuracy"] = measure(validation)
-        model = Model(
-            network, ontology, config.router.build(), Tuning(), bool(config.input.implicit)
-        )
+        tuning = Tuning(neutral_odds=config.training.neutral_odds)
+        model = Model(network, ontology, config.router.build(), tuning, bool(config.input.implicit))
         model = model.tuned(validation)
     report = {
         "network": figures,

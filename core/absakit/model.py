@@ -53,11 +53,15 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Tuning:
-    """What was learned on validation data."""
+    """What turns the classifiers' outputs into answers. Validation data sets most of it."""
 
     temperature: float = 1.0
     routing: Any = None
     ontology_confidence: float = 0.5
+    neutral_odds: float = 1.0
+
+    def calibrated(self, network: Probabilities) -> Probabilities:
+        return temper(network, self.temperature, self.neutral_odds)
 
 
 @dataclass(frozen=True)
@@ -163,13 +167,15 @@ class Model:
     def tuned(self, validation: Sequence[Opinion]) -> "Model":
         """This model with its confidence and its routing fitted to validation data."""
         (network, ontology), labels = self._ask(validation), labels_of(validation)
-        temperature = fit_temperature(network, labels)
-        routing = self.router.fit(temper(network, temperature), ontology, labels)
-        answers = replace(self, tuning=Tuning(temperature, routing))._route(network, ontology)
+        tuning = replace(self.tuning, temperature=fit_temperature(network, labels))
+        tuning = replace(
+            tuning, routing=self.router.fit(tuning.calibrated(network), ontology, labels)
+        )
+        answers = replace(self, tuning=tuning)._route(network, ontology)
         routed = np.array([decision.by == "ontology" for decision in answers.decisions])
         right = (ontology[routed].argmax(1) == labels[routed]).sum()
         confidence = max(0.5, float((right + 1) / (routed.sum() + 2)))
-        return replace(self, tuning=Tuning(temperature, routing, confidence))
+        return replace(self, tuning=replace(tuning, ontology_confidence=confidence))
 
     def _ask(self, opinions: Sequence[Opinion]) -> tuple[Probabilities, Probabilities]:
         silent = np.full((len(opinions), len(LABELS)), np.nan)
@@ -182,7 +188,7 @@ class Model:
         return or_uniform(np.concatenate(network)), ontology
 
     def _route(self, network: Probabilities, ontology: Probabilities) -> Answers:
-        network = temper(network, self.tuning.temperature)
+        network = self.tuning.calibrated(network)
         decisions = checked_decisions(
             self.router.route(network, ontology, self.tuning.routing), ontology
         )

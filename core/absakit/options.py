@@ -63,6 +63,7 @@ class TrainingOptions(Options):
     updates: int | None = Field(default=None, ge=1, description="a fixed budget for all stages")
     fraction: float = Field(default=1.0, gt=0, le=1, description="share of training reviews used")
     label_noise: float = Field(default=0.0, ge=0, lt=1, description="share of labels made wrong")
+    neutral_odds: float = Field(default=1.0, gt=0, description="multiplies the odds of neutral")
     curve_size: int = Field(default=300, ge=0, description="opinions sampled for each curve")
 
     paper: ClassVar[Mapping[str, Any]] = {"validation": 0.2}
