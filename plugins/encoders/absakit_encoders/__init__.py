@@ -21,6 +21,9 @@ class NetworkOptions(Options):
     dropout: float = Field(default=0.5, ge=0, lt=1, json_schema_extra=searched(0.1, 0.7))
     l2: float = Field(default=0.0, ge=0, description="weight decay, added to the gradient")
     batch_size: int = Field(default=32, ge=1, le=4096)
+    least_updates: int = Field(
+        default=0, ge=0, description="an epoch repeats a small set to get this many"
+    )
     warmup: int = Field(default=0, ge=0, description="updates until the full learning rate")
     decay: float = Field(default=0, ge=0, description="epochs until a tenth of it; 0 for never")
     average: int = Field(default=50, ge=0, description="updates that weights are averaged over")

@@ -70,7 +70,8 @@ class Head(ABC, Generic[Item]):
         options: NetworkOptions = epoch.options
         rng, encoded = np.random.default_rng(epoch.seed), self.encoder.encode(i.text for i in items)
         groups = self.batches(items, encoded, rng)
-        order = rng.permutation(len(groups))[: epoch.max_updates]
+        order = rng.permutation(len(groups))
+        order = np.resize(order, max(len(order), options.least_updates))[: epoch.max_updates]
         chosen = ([items[index] for index in groups[number]] for number in order)
         batches = ((self.inputs(b, encoded), self.targets(b, encoded)) for b in chosen)
         self._trainer.train(batches, options, epoch.seed)

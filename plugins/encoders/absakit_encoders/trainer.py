@@ -47,7 +47,7 @@ class Trainer:
         on_gpu = bool(tf.config.list_physical_devices("GPU"))
         mixed = runtime.precision() == "bfloat16" and not on_gpu
         self._build, self._options, self._updates = build, options, 0
-        self._horizon = options.decay * items / options.batch_size
+        self._horizon = options.decay * max(items / options.batch_size, options.least_updates)
         self.network = build("mixed_bfloat16" if mixed else "float32")
         self._weights = [variable.value for variable in self.network.trainable_variables]
         self._first = [tf.Variable(tf.zeros_like(weight)) for weight in self._weights]

@@ -2,12 +2,13 @@
 
 import unicodedata
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from absakit import Epoch
+from absakit import Epoch, storage
 from absakit.locating import inside_word
 from absakit.metrics import overlap
 from absakit.opinions import Passage, Span
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from absakit_encoders.trainer import Network
 
 OUTSIDE, BEGIN, INSIDE = range(3)
+CAUTIONS = (0.0, 0.5, 1.0, 1.5, 2.0)
+"""How far, in logits, an aspect must beat "no aspect" to begin. Validation picks one."""
 
 
 class Tagger(TopHead[Passage]):
@@ -48,29 +51,44 @@ class Tagger(TopHead[Passage]):
     def fit(self, train: Sequence[Passage], validation: Sequence[Passage], seed: int) -> None:
         self.prepare(train, seed)
         true = {(n, span) for n, passage in enumerate(validation) for span in passage.spans}
+        texts = [passage.text for passage in validation]
         best_f1, best = -1.0, {}
         with task("Training the extractor", self.options.epochs) as advance:
             for draw in rng_for(seed, "tagger").integers(2**31, size=self.options.epochs):
                 self.train(train, Epoch(int(draw), self.options))
-                found = self.extract([passage.text for passage in validation])
-                f1 = overlap({(n, s) for n, spans in enumerate(found) for s in spans}, true)["f1"]
-                if f1 >= best_f1:
-                    best_f1, best = f1, self.get_state(resumable=False)
+                for caution, found in zip(CAUTIONS, self._extract(texts, CAUTIONS), strict=True):
+                    said = {(n, span) for n, spans in enumerate(found) for span in spans}
+                    if (f1 := overlap(said, true)["f1"]) >= best_f1:
+                        best_f1, best, self._caution = f1, self.get_state(resumable=False), caution
                 advance(1)
         self.set_state(best)
 
     def extract(self, sentences: Sequence[str]) -> list[list[Span]]:
-        spans: list[list[Span]] = [[] for _ in sentences]
-        for index, tokens, (logits,) in self.outputs([Passage(text, ()) for text in sentences]):
-            spans[index] = _spans(sentences[index], tokens, logits)
-        return spans
+        return self._extract(sentences, [self._caution])[0]
+
+    def _extract(self, texts: Sequence[str], cautions: Sequence[float]) -> list[list[list[Span]]]:
+        found: list[list[list[Span]]] = [[[] for _ in texts] for _ in cautions]
+        for index, tokens, (logits,) in self.outputs([Passage(text, ()) for text in texts]):
+            for spans, caution in zip(found, cautions, strict=True):
+                spans[index] = _spans(texts[index], tokens, logits, caution)
+        return found
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        storage.write_json(folder / "tagger.json", {"caution": self._caution})
+
+    def load(self, folder: Path) -> None:
+        super().load(folder)
+        self._caution = storage.read_json(folder / "tagger.json")["caution"]
 
 
-def _spans(text: str, tokens: Tokens, logits: NDArray[Any]) -> list[Span]:
+def _spans(text: str, tokens: Tokens, logits: NDArray[Any], caution: float) -> list[Span]:
     """Each word takes its first piece's tag, so that no span starts or ends inside a word."""
     spans: list[Span] = []
     within, reached = False, 0
-    for (start, end), tag in zip(tokens.offsets.tolist(), logits.argmax(1).tolist(), strict=False):
+    sure = logits[:, [BEGIN, INSIDE]].max(1) > logits[:, OUTSIDE] + caution
+    tagged = zip(tokens.offsets.tolist(), logits.argmax(1).tolist(), sure.tolist(), strict=False)
+    for (start, end), tag, begins in tagged:
         if not text[start:end].strip():
             continue
         start += len(text[start:end]) - len(text[start:end].lstrip())
@@ -79,7 +97,7 @@ def _spans(text: str, tokens: Tokens, logits: NDArray[Any]) -> list[Span]:
         same_word = start < reached or (reached > 0 and inside_word(text, start))
         if within and (same_word or tag == INSIDE):
             spans[-1] = (spans[-1][0], end)
-        elif not same_word and (within := tag != OUTSIDE):
+        elif not same_word and (within := begins):
             spans.append((start, end))
         reached = end
     return spans
