@@ -8,6 +8,7 @@ from support import TINY, absa, install
 
 from absakit import registry, storage
 from absakit.authoring.scaffold import scaffold
+from absakit_scorers import nltk_data
 
 settings.register_profile(
     "quick",
@@ -25,9 +26,10 @@ def environment(tmp_path_factory):
     """A cache of the tests' own, and the plugin `words`: a classifier that trains in a blink."""
     root = tmp_path_factory.mktemp("environment")
     install(root / "site", "words", scaffold("classifier", "words", root).read_text())
-    nltk_data = [os.environ.get("NLTK_DATA"), str(storage.cache_folder("nltk_data"))]
+    nltk_data.ensure()  # into the user's cache, so that it is downloaded once
+    nltk_path = [os.environ.get("NLTK_DATA"), str(storage.cache_folder("nltk_data"))]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NLTK_DATA", os.pathsep.join(filter(None, nltk_data)))
+        patch.setenv("NLTK_DATA", os.pathsep.join(filter(None, nltk_path)))
         patch.setenv("ABSA_CACHE", str(root / "cache"))
         patch.setenv("PYTHONPATH", str(root / "site"), prepend=os.pathsep)
         patch.setenv("COLUMNS", "200")

@@ -48,6 +48,8 @@ def ensure() -> None:
                     f"{' '.join(_names())}`, copy DIR here and set NLTK_DATA=DIR. Or put "
                     "micromamba or conda on PATH, or pass --scorer length."
                 )
+            for path in [draft, *draft.rglob("*")]:  # NLTK refuses data that others can write to
+                path.chmod(0o755 if path.is_dir() else 0o644)
 
 
 def _names() -> list[str]:
@@ -91,6 +93,7 @@ def _succeeds(command: list[str], seconds: int | None, **variables: str) -> bool
             capture_output=True,
             timeout=seconds,
             env=os.environ | variables,
+            umask=0o022,  # NLTK won't download into a folder that others can write to
         )
         return done.returncode == 0
     return False
