@@ -1,12 +1,13 @@
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 from support import TINY, absa, install
 
-from absakit import registry, storage
+from absakit import AbsaError, registry, storage
 from absakit.authoring.scaffold import scaffold
 from absakit_scorers import nltk_data
 
@@ -26,7 +27,8 @@ def environment(tmp_path_factory):
     """A cache of the tests' own, and the plugin `words`: a classifier that trains in a blink."""
     root = tmp_path_factory.mktemp("environment")
     install(root / "site", "words", scaffold("classifier", "words", root).read_text())
-    nltk_data.ensure()  # into the user's cache, so that it is downloaded once
+    with suppress(AbsaError):  # the tests that need it will say why it is missing
+        nltk_data.ensure()  # into the user's cache, so that it is downloaded once
     nltk_path = [os.environ.get("NLTK_DATA"), str(storage.cache_folder("nltk_data"))]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NLTK_DATA", os.pathsep.join(filter(None, nltk_path)))

@@ -26,7 +26,7 @@ class NetworkOptions(Options):
     )
     warmup: int = Field(default=0, ge=0, description="updates until the full learning rate")
     decay: float = Field(default=0, ge=0, description="epochs until a tenth of it; 0 for never")
-    average: int = Field(default=50, ge=0, description="updates that weights are averaged over")
+    average: int = Field(default=50, ge=0, description="most updates to average weights over")
     class_weight: float = Field(
         default=0.0, ge=0, le=1, description="weigh each class by its rarity to this power"
     )

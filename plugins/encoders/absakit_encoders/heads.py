@@ -71,11 +71,11 @@ class Head(ABC, Generic[Item]):
         rng, encoded = np.random.default_rng(epoch.seed), self.encoder.encode(i.text for i in items)
         groups = self.batches(items, encoded, rng)
         order = rng.permutation(len(groups))
-        order = np.resize(order, max(len(order), options.least_updates))[: epoch.max_updates]
-        chosen = ([items[index] for index in groups[number]] for number in order)
+        order = np.resize(order, max(len(order), options.least_updates))
+        chosen = [[items[index] for index in groups[n]] for n in order[: epoch.max_updates]]
         batches = ((self.inputs(b, encoded), self.targets(b, encoded)) for b in chosen)
-        self._trainer.train(batches, options, epoch.seed)
-        return len(order)
+        self._trainer.train(batches, options, epoch.seed, of=len(order))
+        return len(chosen)
 
     def outputs(self, items: Sequence[Item]) -> Iterator[tuple[int, Tokens, Arrays]]:
         """Each item's index, tokens and rows of the network's outputs, in no set order."""

@@ -67,8 +67,9 @@ class Trainer:
         self._blend = tf.function(self._average, [tf.TensorSpec((), "float32")], autograph=False)
 
     def train(
-        self, batches: Iterable[tuple[Arrays, Arrays]], options: NetworkOptions, seed: int
+        self, batches: Iterable[tuple[Arrays, Arrays]], options: NetworkOptions, seed: int, of: int
     ) -> None:
+        """Makes an update for each batch, in an epoch `of` this many."""
         for number, state in enumerate(self.network.non_trainable_variables):
             state.assign([seed, number << 20])  # these are the dropout masks' seeds
         for inputs, targets in batches:
@@ -79,7 +80,8 @@ class Trainer:
             )
             if options.average and self._updates % AVERAGE_EVERY == 0:
                 # The window grows with training, so that the first weights are soon forgotten.
-                window = min(options.average, self._updates / 4)
+                # It is never over an epoch, or a small stage would hide behind the one before.
+                window = min(options.average, of, self._updates / 4)
                 self._blend(min(1.0, AVERAGE_EVERY / window))
         if options.average and self._updates < AVERAGE_EVERY:
             self._blend(1.0)
