@@ -26,9 +26,11 @@ def numbers(rows):
     return [{k: v for k, v in row.items() if not k.startswith("seconds")} for row in rows]
 
 
-def test_a_comparison_pairs_its_arms_and_writes_every_form():
+def test_a_comparison_pairs_its_arms_and_writes_every_form(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
     done = absa(GRID, "--controls --out grid", QUICK_FLAGS)
-    assert "Best on validation" in done.stdout
+    assert "Best on validation" in " ".join(done.stdout.split())
+    assert "difference [95%]" in done.stdout
     rows = json.loads(Path("grid/results.json").read_text())
     assert [row["arm"] for row in rows[:5]] == [
         "none",

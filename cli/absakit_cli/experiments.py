@@ -75,7 +75,11 @@ def compare(
     if json:
         print_json(result.rows)
     for setting, rows in () if json else tables.by_setting(result.rows).items():
-        print_table(setting, *tables.brief(rows))
+        # Two tables, because one is too wide for most terminals.
+        (header, cells), cut = tables.brief(rows), -len(tables.DIFFERENCE)
+        print_table(setting, header[:cut], [row[:cut] for row in cells])
+        others = [[row[0], *row[cut:]] for row in cells[1:]]
+        print_table(f"Against {rows[0]['arm']}", [header[0], *header[cut:]], others)
         out.print(tables.conclusion(rows), "", sep="\n")
     err.print(f"Saved in {result.folder}")
     result.raise_failures()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 Row = dict[str, Any]
+DIFFERENCE = ("difference [95%]", "Holm p", "verdict")
 _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _TEX |= {"±": r"$\pm$", "–": "--", "<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}"}
 
@@ -17,8 +18,7 @@ def by_setting(rows: Sequence[Row]) -> dict[str, list[Row]]:
 def brief(rows: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
     """The header and the cells. Accuracies are in percent, with the deviation over seeds."""
     header = ["arm", "accuracy", "last", "in sample", "macro-F1", "updates", "seconds"]
-    header += ["difference [95%]", "Holm p", "verdict"]
-    return header, [_cells(row) for row in rows]
+    return [*header, *DIFFERENCE], [_cells(row) for row in rows]
 
 
 def _cells(row: Row) -> list[str]:

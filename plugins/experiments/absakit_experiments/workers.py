@@ -2,6 +2,7 @@
 
 import operator
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, as_completed
 from contextlib import ExitStack, suppress
@@ -63,6 +64,9 @@ class Workers:
     def _start(self) -> Executor:
         if not self.scheduler:
             # loky replaces a worker whose memory keeps growing, as TensorFlow's does.
+            # No job is lost by that, so its warning is of no use.
+            self._stack.enter_context(warnings.catch_warnings())
+            warnings.filterwarnings("ignore", "A worker was restarted")
             pool: Executor = loky.ProcessPoolExecutor(self.jobs)
             self._stack.callback(partial(pool.shutdown, kill_workers=True))  # type: ignore[call-arg]
             return pool
