@@ -1,6 +1,6 @@
 """Times one feature through the Python API, once what it needs is loaded, and prints JSON.
 
-features.py FEATURE FILE [RUN | PRESET]
+features.py FEATURE [FILE [RUN | PRESET]]
 """
 
 import json
@@ -43,6 +43,16 @@ def scoring(path):
     opinions, config = absakit.read(path).opinions, resolve()
     score(config, [WARM])
     return timed(lambda: score(config, [focus(opinion) for opinion in opinions]))
+
+
+def export():
+    from absakit_encoders.checkpoint import identify
+    from absakit_encoders.encoder import Encoder
+
+    classifier = resolve().classifier.build()
+    checkpoint = identify(classifier.options.encoder)
+    checkpoint.folder()  # the download is not timed
+    return timed(lambda: Encoder(checkpoint, classifier.summed(checkpoint.depth), caching=False))
 
 
 def encoding(path, run):

@@ -9,11 +9,11 @@ from absakit import files, registry
 
 
 def write_all(folder, sizes):
-    """Writes `test`, `epoch`, and `short-N` and `long-N` for each size, as .jsonl and .txt."""
+    """Writes `test`, `epoch`, `few`, and `short-N` and `long-N`, as .jsonl and .txt."""
     train, test = (
         absakit.read(p).opinions for p in registry.find("dataset", "semeval2016").load()()
     )
-    sets = {"test": test, "epoch": train[:1504]}
+    sets = {"test": test, "epoch": train[:1504], "few": train[:100]}
     rng = np.random.default_rng(0)
     sentences = list({opinion.text: opinion for opinion in train + test}.values())
     for size in sizes:

@@ -63,13 +63,12 @@ def whole_commands():
     def show(name, result):
         row(name, f"{result['seconds']:.2f}", f"{result['gb']:.1f}")
 
-    show("goal run, first ever: it also exports the encoder", absa(f"{GOAL} --out first"))
-    show("goal run, cached vectors", absa(f"{GOAL} --out default"))
-    for cache in ("vectors", "sentiwordnet"):
-        Path("cache", cache).rename(f"old-{cache}")
-    show("goal run, no cached vectors", absa(f"{GOAL} --out again"))
-    absa("run --preset fast --extract --set training.max_epochs=1 --out fast")
-    absa(f"run --preset best {UNTRAINED} --out best")
+    show("exporting BERT, once for each machine", api("export"))
+    show("goal run, no cached vectors", absa(f"{GOAL} --out default"))
+    show("goal run, cached vectors", absa(f"{GOAL} --out again"))
+    # The extractor must find aspects for its time to mean anything. The classifiers need no skill.
+    absa(f"run --preset fast --extract {UNTRAINED} --out fast")
+    absa(f"run --preset best {UNTRAINED} --train few.jsonl --out best")
     show("`absa list`", absa("list"))
     for run in ("default", "fast", "best"):
         show(f"`absa predict --text`, {run}", absa(f"predict {run} --text Fine-tea --aspect tea"))

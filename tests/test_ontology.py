@@ -146,17 +146,32 @@ def test_the_restaurant_ontology_stays_out_of_other_data(template):
     assert run.load().predict(["Great food"], ["food"])[0].decided_by == "network"
 
 
-def test_the_validated_router_needs_evidence():
-    labels = np.zeros(40, int)
-    right, router = np.eye(3)[labels], Validated(ValidatedOptions())
+def simulated(rng, size, network_skill, ontology_skill, blur=1.0):
+    """Each sees the label through noise of its own. With no skill, the ontology echoes."""
+    labels = rng.integers(2, size=size)
+    seen, read = ((1 - 2 * labels) * s + rng.normal(size=size) for s in (network_skill, 1.5))
+    positive = 1 / (1 + np.exp(-2 * network_skill * seen / blur))
+    said = (read if ontology_skill else seen + rng.normal(size=size)) < 0
+    ontology = np.where(rng.random((size, 1)) < 0.7, np.eye(3)[said.astype(int)], np.nan)
+    return np.column_stack([positive, 1 - positive, np.zeros(size)]), ontology, labels
 
-    def network(wrong):
-        return np.array([[0.2, 0.55, 0.25]] * wrong + [[0.9, 0.05, 0.05]] * (40 - wrong))
 
-    assert router.fit(network(2), right, labels) == 0
-    threshold = router.fit(network(10), right, labels)
-    by = [decision.by for decision in router.route(network(10), right, threshold)]
-    assert by == ["ontology"] * 10 + ["network"] * 30
+def test_the_validated_router_finds_a_gain_from_a_small_validation_set():
+    rng, router = np.random.default_rng(0), Validated(ValidatedOptions())
+    network, ontology, labels = simulated(rng, 5000, 1.3, True)
+    for _ in range(10):
+        threshold = router.fit(*simulated(rng, 250, 1.3, True))
+        routed = np.array([d.by == "ontology" for d in router.route(network, ontology, threshold)])
+        hybrid = np.where(routed, ontology.argmax(1), network.argmax(1))
+        assert np.mean(hybrid == labels) > np.mean(network.argmax(1) == labels) + 0.02
+
+
+@pytest.mark.parametrize("blur", [1, 2])
+def test_the_validated_router_ignores_an_ontology_that_only_echoes_the_network(blur):
+    rng, router = np.random.default_rng(0), Validated(ValidatedOptions())
+    assert (
+        np.mean([router.fit(*simulated(rng, 250, 1.3, False, blur)) > 0 for _ in range(100)]) < 0.07
+    )
 
 
 def test_the_authors_reading_agrees_with_their_reasoner(semeval):

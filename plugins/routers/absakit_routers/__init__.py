@@ -7,7 +7,7 @@ from absakit import Component, Options, hookimpl
 
 class ValidatedOptions(Options):
     significance: float = Field(
-        default=0.05, gt=0, le=1, description="how unlikely by chance the ontology's gain must be"
+        default=0.05, gt=0, le=1, description="the p-value that the ontology's evidence needs"
     )
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from absakit import Decision, Options
 from absakit.arrays import Indices, Probabilities, answered
 from absakit_routers import ValidatedOptions
+from absakit_routers.evidence import break_even
 
 ABSTAINED = Decision("network", "The ontology has no answer.")
-THRESHOLDS = (0.6, 0.8, 1.0)
 
 
 @dataclass(frozen=True)
@@ -31,22 +31,18 @@ class OntologyFirst(FixedRule):
 
 @dataclass(frozen=True)
 class Validated:
-    """Lets the ontology decide up to the network confidence at which it provably helps."""
+    """Lets the ontology decide where the network is unsure, if validation shows that it helps."""
 
     options: ValidatedOptions
 
     def fit(self, network: Probabilities, ontology: Probabilities, labels: Indices) -> float:
-        """The threshold with the largest gain that passes a sign test, or 0 if none does."""
-        from scipy.special import bdtrc
-
-        gain = (ontology.argmax(1) == labels).astype(int) - (network.argmax(1) == labels)
-        best, best_gain = 0.0, 0
-        for threshold in THRESHOLDS:
-            changed = gain[answered(ontology) & (network.max(1) <= threshold) & (gain != 0)]
-            chance = bdtrc((changed > 0).sum() - 1, len(changed), 0.5)
-            if changed.sum() > best_gain and chance <= self.options.significance / len(THRESHOLDS):
-                best, best_gain = threshold, changed.sum()
-        return best
+        """The confidence at which the ontology outweighs the network, or 0 if it adds nothing."""
+        spoke = answered(ontology)
+        network, said, labels = network[spoke], ontology[spoke].argmax(1), labels[spoke]
+        threshold, chance = break_even(network, said, labels)
+        gain = (said == labels).astype(int) - (network.argmax(1) == labels)
+        helps = chance <= self.options.significance and gain[network.max(1) <= threshold].sum() > 0
+        return threshold if helps else 0.0
 
     def route(
         self, network: Probabilities, ontology: Probabilities, threshold: float
