@@ -174,6 +174,20 @@ def test_the_validated_router_ignores_an_ontology_that_only_echoes_the_network(b
     )
 
 
+def test_the_ontologys_confidence_is_its_record_with_the_network_and_against_it():
+    opinions = absakit.read(SAMPLE / "test.csv").opinions
+    answers = absakit.run(QUICK, router="ontology-first").load().tuned(opinions).answer(opinions)
+    said = answers.final.argmax(1)
+    decided = np.array([decision.by == "ontology" for decision in answers.decisions])
+    agreed, right = said == answers.network.argmax(1), said == [o.label for o in opinions]
+    for cases in (decided & agreed, decided & ~agreed):
+        assert cases.any()
+        assert answers.final.max(1)[cases] == pytest.approx(
+            (right[cases].sum() + 1) / (cases.sum() + 2)
+        )
+    assert answers.final.sum(1) == pytest.approx(1)
+
+
 def test_the_authors_reading_agrees_with_their_reasoner(semeval):
     test = semeval / "EN_REST_SB1_TEST.xml.gold"
     absa("ontology evaluate --ontology heracles --reading sentence -o said.jsonl", test)

@@ -57,7 +57,9 @@ class Tuning:
 
     temperature: float = 1.0
     routing: Any = None
-    ontology_confidence: float = 0.5
+    agreeing: float = 0.5
+    overruling: float = 0.5
+    """How often the ontology's decisions were right: with the network, and against it."""
     neutral_odds: float = 1.0
 
     def calibrated(self, network: Probabilities) -> Probabilities:
@@ -173,9 +175,13 @@ class Model:
         )
         answers = replace(self, tuning=tuning)._route(network, ontology)
         routed = np.array([decision.by == "ontology" for decision in answers.decisions])
-        right = (ontology[routed].argmax(1) == labels[routed]).sum()
-        confidence = max(0.5, float((right + 1) / (routed.sum() + 2)))
-        return replace(self, tuning=replace(tuning, ontology_confidence=confidence))
+        said = ontology.argmax(1)
+        agreed = said == answers.network.argmax(1)
+        agreeing, overruling = (
+            max(0.5, float(((said == labels)[cases].sum() + 1) / (cases.sum() + 2)))
+            for cases in (routed & agreed, routed & ~agreed)
+        )
+        return replace(self, tuning=replace(tuning, agreeing=agreeing, overruling=overruling))
 
     def _ask(self, opinions: Sequence[Opinion]) -> tuple[Probabilities, Probabilities]:
         silent = np.full((len(opinions), len(LABELS)), np.nan)
@@ -194,9 +200,11 @@ class Model:
         )
         routed = np.flatnonzero([decision.by == "ontology" for decision in decisions])
         # A rule has no probabilities, so its answer gets the accuracy that it had on validation.
-        final, confidence = network.copy(), self.tuning.ontology_confidence
-        final[routed] = (1 - confidence) / (len(LABELS) - 1)
-        final[routed, ontology[routed].argmax(1)] = confidence
+        final, said = network.copy(), ontology[routed].argmax(1)
+        agreed = said == network[routed].argmax(1)
+        confidence = np.where(agreed, self.tuning.agreeing, self.tuning.overruling)
+        final[routed] = (1 - confidence[:, None]) / (len(LABELS) - 1)
+        final[routed, said] = confidence
         return Answers(network, ontology, decisions, final)
 
 
