@@ -201,3 +201,11 @@ def test_predictions_never_pass_for_true_labels(lcr_run):
     assert "--column polarity=" in absa("evaluate", lcr_run, saved, status=2).stderr
     figures = absa_json("evaluate", lcr_run, saved, "--column polarity=gold")
     assert figures["test"] == json.loads((lcr_run / "metrics.json").read_text())["test"]
+
+
+def test_freeing_the_runtimes_kernels_changes_no_result(monkeypatch):
+    opinions = absakit.read(SAMPLE / "test.csv").opinions[:12]
+    model = absakit.load(FIXTURES / "format-1-finetune")
+    before = model.judge(opinions)
+    monkeypatch.setattr("absakit_encoders.runtime.MOST_SHAPES", 1)
+    assert model.judge(opinions) == before

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from absakit.errors import AbsaError, InputError
 
 Arrays = Sequence[NDArray[Any]]
+MOST_SHAPES = 128
+"""OpenVINO keeps about 1 MB of kernels for each batch shape. Compiling afresh frees them."""
 
 
 @cache
@@ -57,6 +59,7 @@ class Exported:
 
     def __init__(self, path: Path, *, exact: bool = False) -> None:
         self._path, self._exact, self._lock = path.resolve(), exact, threading.Lock()
+        self._shapes: set[tuple[tuple[int, ...], ...]] = set()
 
     @cached_property
     def _request(self) -> Any:
@@ -70,4 +73,8 @@ class Exported:
 
     def __call__(self, inputs: Arrays) -> Arrays:
         with self._lock:
+            self._shapes.add(tuple(array.shape for array in inputs))
+            if len(self._shapes) > MOST_SHAPES:
+                self._shapes.clear()
+                self.__dict__.pop("_request", None)
             return tuple(self._request.infer(list(inputs)).to_tuple())
