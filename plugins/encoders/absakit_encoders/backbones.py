@@ -13,6 +13,7 @@ import tensorflow as tf
 from absakit.errors import InputError
 from absakit_encoders import runtime
 from absakit_encoders.checkpoint import Checkpoint
+from absakit_encoders.transformer import TransformerLayer, each_output
 
 
 @lru_cache(maxsize=1)
@@ -20,25 +21,16 @@ def backbone(checkpoint: Checkpoint) -> Any:
     return keras_hub.models.Backbone.from_preset(str(checkpoint.folder()), dtype="float32")
 
 
-def transformer_layers(checkpoint: Checkpoint, numbers: range, **changes: Any) -> list[Any]:
-    """Copies of some layers, with the activation that the checkpoint asks for.
-
-    keras-hub's BERT always uses the approximate GELU, which moves the vectors by up to 0.05.
-    """
+def transformer_layers(
+    checkpoint: Checkpoint, numbers: range, dtype: str = "float32"
+) -> list[TransformerLayer]:
+    """Copies of some of the checkpoint's layers."""
     config = json.loads((checkpoint.folder() / "config.json").read_bytes())
     activation = config.get("hidden_act") or config.get("activation", "gelu")
     if activation not in ("gelu", "relu"):
         raise InputError(f"The encoder uses {activation}. Choose one that uses gelu or relu.")
-    changes |= {"activation": activation, "kernel_initializer": "zeros"}
-    source, layers = backbone(checkpoint), []
-    for number in numbers:
-        original = source.transformer_layers[number]
-        layer = type(original).from_config(original.get_config() | changes)
-        layer.build((None, None, source.hidden_dim))
-        for ours, theirs in zip(layer.weights, original.weights, strict=True):
-            ours.assign(theirs.value)
-        layers.append(layer)
-    return layers
+    originals = backbone(checkpoint).transformer_layers
+    return [TransformerLayer(originals[number], activation, dtype) for number in numbers]
 
 
 def export(checkpoint: Checkpoint, summed: Sequence[int], folder: Path) -> None:
@@ -49,9 +41,8 @@ def export(checkpoint: Checkpoint, summed: Sequence[int], folder: Path) -> None:
     layers = transformer_layers(checkpoint, range(max(summed)))
 
     def encode(ids: Any, mask: Any) -> Any:
-        states = [embed({name: ids if name == "token_ids" else ids * 0 for name in names})]
-        for layer in layers:
-            states.append(layer(states[-1], padding_mask=mask))
+        embedded = embed({name: ids if name == "token_ids" else ids * 0 for name in names})
+        states = each_output(layers, embedded, mask)
         total = tf.add_n([states[number] for number in summed])
         # With no layer to read the mask, the export would drop that input.
         return tf.cast(total if layers else total * tf.cast(mask[..., None], "float32"), "float16")

@@ -18,7 +18,7 @@ from absakit_encoders import runtime
 from absakit_encoders.batching import by_length, mask_for
 from absakit_encoders.checkpoint import Checkpoint
 
-RECIPE = 1
+RECIPE = 2
 """Part of every cache key. Raise it with any change to how vectors are computed."""
 
 

@@ -10,6 +10,7 @@ from absakit import LABELS
 from absakit_encoders.backbones import transformer_layers
 from absakit_encoders.encoder import Encoder
 from absakit_encoders.trainer import Network
+from absakit_encoders.transformer import each_output
 from absakit_finetune import TopOptions
 
 HEAD_RATE = 10.0
@@ -20,7 +21,7 @@ class Top(Network):
     def __init__(self, encoder: Encoder, options: TopOptions, seed: int, dtype: str) -> None:
         super().__init__(seed, dtype)
         numbers = range(encoder.summed[0], encoder.checkpoint.depth)
-        self.stack = transformer_layers(encoder.checkpoint, numbers, dropout=0.1, dtype=dtype)
+        self.stack = transformer_layers(encoder.checkpoint, numbers, dtype)
         self.layer_decay, self.width, self._seed = options.layer_decay, encoder.width, seed
         self.signature = [
             tf.TensorSpec((None, None, encoder.width), "float16"),
@@ -36,9 +37,7 @@ class Top(Network):
 
     def states(self, vectors: Any, mask: Any, rate: Any) -> Any:
         states = ops.cast(vectors, self.compute_dtype)
-        for layer in self.stack:
-            states = layer(states, padding_mask=mask, training=rate is not None)
-        return ops.cast(states, "float32")
+        return ops.cast(each_output(self.stack, states, mask, rate is not None)[-1], "float32")
 
     def rate_factors(self) -> dict[int, float]:
         factors = {id(variable): HEAD_RATE for variable in self.trainable_variables}
