@@ -2,7 +2,7 @@
 
 It computes what `keras_hub.layers.TransformerEncoder` does, but trains on real tokens only, and is
 written in the forms that OpenVINO compiles quickly and fuses. It also takes the checkpoint's own
-activation: keras-hub's BERT always uses the approximate GELU, which moves the vectors by up to 0.05.
+activation: keras-hub's BERT always approximates the GELU, which moves the vectors by up to 0.05.
 """
 
 from collections.abc import Sequence

@@ -34,22 +34,18 @@ class BiLSTM(keras.layers.Layer):  # type: ignore[misc]
             tf.where(real, tf.cumsum(lengths, exclusive=True) + position, count - 1) + way * count
         )
 
-        def slots(lane: Any) -> Any:
-            return tf.transpose((position * 2 + way) * batch + lane, (2, 0, 1))
+        longest_first = tf.argsort(-lengths, stable=True)
+        lane = tf.argsort(longest_first)
+        rows = tf.gather(rows, longest_first, axis=2)
+        active = tf.reduce_sum(tf.cast(real, "int32"), (1, 2))
+        slots = tf.transpose((position * 2 + way) * batch + lane, (2, 0, 1))
 
         kernel, recurrent, bias = self.kernel.value, self.recurrent.value, self.bias.value
         if training:
-            longest_first = tf.argsort(-lengths, stable=True)
-            states = _trainable(
-                tokens[None] @ kernel + bias,
-                recurrent,
-                tf.gather(rows, longest_first, axis=2),
-                tf.reduce_sum(tf.cast(real, "int32"), (1, 2)),
-                slots(tf.math.invert_permutation(longest_first)),
-            )
+            states = _trainable(tokens[None] @ kernel + bias, recurrent, rows, active, slots)
         else:
-            by_step, _ = _loop(_each_way([tokens, tokens], kernel) + bias, recurrent, rows)
-            states = _rows(by_step, slots(tf.range(batch)))
+            projected = _each_way([tokens, tokens], kernel) + bias
+            states = _rows(_loop(projected, recurrent, rows, active, training=False)[0], slots)
         return tf.reshape(states, (batch, -1, 2 * recurrent.shape[1]))
 
 
@@ -85,26 +81,23 @@ def _cell_gradient(dh: Any, dc: Any, gates: Any) -> tuple[Any, Any]:
     return tf.cast(tf.concat(dz, -1), dh.dtype), dc * f
 
 
-def _loop(projected: Any, weights: Any, rows: Any, active: Any = None) -> Any:
+def _loop(projected: Any, weights: Any, rows: Any, active: Any, *, training: bool) -> Any:
     """The hidden states, [step, direction, sequence, units].
 
-    Training gives how many sequences are `active` at each step, and gets each step's gates too.
+    The first `active[step]` sequences are still going. Training gets each step's gates too.
     """
     steps, lanes = tf.shape(rows)[0], tf.shape(rows)[2]
     flat = tf.reshape(projected, (-1, projected.shape[-1]))
 
     def step(t: Any, h: Any, c: Any, states: Any, tape: Any) -> Any:
-        if active is None:
-            h, c, _ = _cell(tf.gather(flat, tf.gather(rows, t)) + _each_way(h, weights), c)
-        else:
-            n = active[t]
-            h, c, gates = _cell(tf.gather(flat, rows[t, :, :n]) + h[:, :n] @ weights, c[:, :n])
-            tape = [array.write(t, gate) for array, gate in zip(tape, gates, strict=True)]
-            h = _widened(h, lanes)
-        return t + 1, h, c, states.write(t, h), tape
+        n = tf.gather(active, t)
+        fed_back = h[:, :n] @ weights if training else _each_way(h[:, :n], weights)
+        h, c, gates = _cell(tf.gather(flat, tf.gather(rows, t)[:, :n]) + fed_back, c[:, :n])
+        tape = [array.write(t, gate) for array, gate in zip(tape, gates, strict=False)]
+        return t + 1, h, c, states.write(t, _widened(h, lanes)), tape
 
     h, c = (tf.zeros((2, lanes, weights.shape[1]), dtype) for dtype in (flat.dtype, "float32"))
-    kept = 0 if active is None else 6
+    kept = 6 if training else 0
     tape = [tf.TensorArray("float32", steps, infer_shape=False) for _ in range(kept)]
     start = (0, h, c, tf.TensorArray(h.dtype, steps), tape)
     *_, states, tape = tf.while_loop(lambda t, *_: t < steps, step, start)
@@ -116,7 +109,7 @@ def _trainable(projected: Any, weights: Any, rows: Any, active: Any, slots: Any)
     steps, lanes, count = tf.shape(rows)[0], tf.shape(rows)[2], tf.shape(projected)[1]
 
     def forward(projected: Any, weights: Any) -> Any:
-        states, tape = _loop(projected, weights, rows, active)
+        states, tape = _loop(projected, weights, rows, active, training=True)
 
         def backward(above: Any) -> tuple[Any, Any]:
             undo = tf.reshape(tf.math.invert_permutation(tf.reshape(slots, [-1])), tf.shape(rows))
