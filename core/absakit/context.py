@@ -50,6 +50,8 @@ def focus(opinion: Opinion) -> Opinion:
             right = _cut(text, end, end + WINDOW)
     left, right = _trim(text, left, right)
     left, right = min(left, start), max(right, end)
+    if right - left == len(text):
+        return opinion
     return replace(opinion, text=text[left:right], start=start - left, end=end - left)
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 import simplemma
 
@@ -27,12 +28,13 @@ NEGATION_REACH = 3
 
 
 def words(text: str) -> list[str]:
-    return [_plain(token) for token in TOKEN.findall(text)]
+    """The matches of `TOKEN`, in plain spelling. None spans a space, so each piece is cut once."""
+    return list(chain.from_iterable(map(_words_of_piece, text.split())))
 
 
 @lru_cache(maxsize=20_000)
-def _plain(token: str) -> str:
-    return unicodedata.normalize("NFC", token).lower().replace("’", "'")
+def _words_of_piece(piece: str) -> list[str]:
+    return [unicodedata.normalize("NFC", t).lower().replace("’", "'") for t in TOKEN.findall(piece)]
 
 
 @lru_cache(maxsize=20_000)
@@ -52,6 +54,8 @@ def negation(tokens: Sequence[str], index: int, floor: int = 0) -> int | None:
 
 def around(tokens: Sequence[str], first: int, last: int, stops: frozenset[str]) -> range:
     """The tokens from `first` to `last`, widened to the nearest stop on each side."""
+    if stops.isdisjoint(tokens):
+        return range(len(tokens))
     while first > 0 and tokens[first - 1] not in stops:
         first -= 1
     while last < len(tokens) and tokens[last] not in stops:

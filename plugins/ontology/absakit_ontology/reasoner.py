@@ -1,8 +1,8 @@
 """The paper's section 3.1: find the sentiment words, and see whether they agree."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import compress, count
 from typing import NamedTuple
 
 from absakit import Opinion
@@ -33,8 +33,7 @@ class Hit(NamedTuple):
     """The token that flipped it."""
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     target: Names
     hits: list[Hit]
 
@@ -47,60 +46,68 @@ class Reading:
 
 def target_tokens(opinion: Opinion) -> tuple[int, int]:
     """The range of tokens that the target covers. An implicit one is empty."""
-    if opinion.span is None:
-        return 0, 0
-    first = len(english.TOKEN.findall(opinion.text, 0, opinion.span[0]))
-    return first, max(first, len(english.TOKEN.findall(opinion.text, 0, opinion.span[1])))
+    start, end = opinion.span or (0, 0)
+    first = len(english.words(opinion.text[:start]))
+    return first, max(first, len(english.words(opinion.text[:end])))
 
 
 class Reasoner:
     def __init__(self, schema: Schema, *, whole_sentence: bool = False) -> None:
         self._schema, self._whole = schema if whole_sentence else schema.mended(), whole_sentence
         self._lexicon: dict[tuple[str, ...], Names] = {}
-        self._longest: dict[str, int] = {}
         self._categories: dict[str, Names] = {}
         for name, own in self._schema.classes.items():
             for phrase in filter(None, (tuple(english.words(entry)) for entry in own.lex)):
                 self._lexicon[phrase] = self._lexicon.get(phrase, Names()) | {name}
-                self._longest[phrase[0]] = max(self._longest.get(phrase[0], 0), len(phrase))
             for category in map(str.casefold, own.aspect):
                 self._categories[category] = self._categories.get(category, Names()) | {name}
+        self._beginnings = {phrase[:n] for phrase in self._lexicon for n in range(1, len(phrase))}
         self._closure = cache(self._schema.closure)
         self._senses = lru_cache(100_000)(self._senses_of)
         self._scan = lru_cache(64)(self._scanned)
+        self._begins = lru_cache(20_000)(self._can_begin)
+        self._target = lru_cache(20_000)(self._target_of)
 
     def read(self, opinion: Opinion) -> Reading:
         tokens, matches = self._scan(opinion.text)
-        first, last = target_tokens(opinion)
-        target = self.classes_of(opinion.aspect or "")
-        if not self._whole:
-            target |= self._closure(self._categories.get((opinion.category or "").casefold(), ()))
+        target = self._target(opinion.aspect or "", opinion.category or "")
         hits = list(self._hits(tokens, matches, target))
-        if self._whole or opinion.span is None:
+        if self._whole or opinion.span is None or not hits:
             return Reading(target, hits)
-        return Reading(target, self._own(tokens, matches, hits, first, last))
+        return Reading(target, self._own(tokens, matches, hits, *target_tokens(opinion)))
 
     def classes_of(self, aspect: str) -> Names:
         """What the target is, by its last known word: a "wine list" is a list."""
         found = [match.classes & self._schema.entities for match in self._scan(aspect)[1]]
         return self._closure(next(filter(None, reversed(found)), ()))
 
-    def _scanned(self, text: str) -> tuple[list[str], list[Match]]:
+    def _target_of(self, aspect: str, category: str) -> Names:
+        named = () if self._whole else self._categories.get(category.casefold(), ())
+        return self.classes_of(aspect) | self._closure(named)
+
+    def _scanned(self, text: str) -> tuple[Sequence[str], list[Match]]:
         """The tokens, and the longest entry of the lexicon at each, as written or lemmatised."""
-        tokens = english.words(text)
-        lemmas, matches, at = [english.lemma(token) for token in tokens], [], 0
-        while at < len(tokens):
-            longest = max(self._longest.get(tokens[at], 0), self._longest.get(lemmas[at], 0))
-            for last in range(min(at + longest, len(tokens)), at, -1):
-                classes = self._lexicon.get(tuple(tokens[at:last]))
-                if classes := classes or self._lexicon.get(tuple(lemmas[at:last])):
-                    matches.append(Match(at, last, classes))
-                    at = last - 1
+        tokens, beginnings = tuple(english.words(text)), self._beginnings
+        lemmas, matches, free = tuple(map(english.lemma, tokens)), [], 0
+        for first in compress(count(), map(self._begins, tokens)):
+            if first < free:
+                continue
+            found = None
+            for last in range(first + 1, len(tokens) + 1):
+                written, lemmatised = tokens[first:last], lemmas[first:last]
+                if classes := self._lexicon.get(written) or self._lexicon.get(lemmatised):
+                    found, free = Match(first, last, classes), last
+                if written not in beginnings and lemmatised not in beginnings:
                     break
-            at += 1
+            if found:
+                matches.append(found)
         return tokens, matches
 
-    def _hits(self, tokens: list[str], matches: list[Match], target: Names) -> Iterator[Hit]:
+    def _can_begin(self, token: str) -> bool:
+        forms = (token,), (english.lemma(token),)
+        return any(form in self._lexicon or form in self._beginnings for form in forms)
+
+    def _hits(self, tokens: Sequence[str], matches: list[Match], target: Names) -> Iterator[Hit]:
         spent = 0  # the "n't" of "can't go wrong" negates nothing after that phrase
         for match in matches:
             for name, kind, polarity in self._senses(match.classes, target):
@@ -109,7 +116,7 @@ class Reasoner:
                 yield Hit(match, name, kind, flipped, negation)
             spent = match.last if match.last - match.first > 1 else spent
 
-    def _negation(self, tokens: list[str], index: int, floor: int) -> int | None:
+    def _negation(self, tokens: Sequence[str], index: int, floor: int) -> int | None:
         if not self._whole:
             return english.negation(tokens, index, floor)
         reach = range(max(0, index - english.NEGATION_REACH), index)
@@ -140,21 +147,23 @@ class Reasoner:
         A clause that names no other thing goes on about the target: "cute, but overpriced".
         """
         first, last = min(first, len(tokens)), min(last, len(tokens))
-        things = [match for match in matches if match.classes <= self._schema.entities]
 
         def without_others(own: range, stops: Names) -> list[Hit]:
+            if all(hit.match.first in own for hit in hits):
+                return hits
+            things = [m for m in matches if m.classes <= self._schema.entities]
             others = [english.around(tokens, *t[:2], stops) for t in things if t.first not in own]
             return [hit for hit in hits if not any(hit.match.first in other for other in others)]
 
         clause = english.around(tokens, first, last, CONTRASTS)
         if not any(hit.match.first in clause for hit in hits):
             return []
-        hits, phrase = (
-            without_others(clause, CONTRASTS),
-            english.around(tokens, first, last, BREAKS),
-        )
+        hits = without_others(clause, CONTRASTS)
+        phrase = english.around(tokens, first, last, BREAKS)
         if any(hit.match.first in phrase and not first <= hit.match.first < last for hit in hits):
             hits = without_others(phrase, BREAKS)
+        if english.UNREAL.isdisjoint(tokens):
+            return hits
         return [hit._replace(polarity="neutral") if _unreal(tokens, hit) else hit for hit in hits]
 
 
