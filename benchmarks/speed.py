@@ -10,6 +10,8 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
+from itertools import product
 from pathlib import Path
 from time import perf_counter
 
@@ -111,7 +113,7 @@ def side_by_side(counts, torch_python):
             show(f"prediction, {run}", name, api("prediction", file, run), baseline, flops)
 
 
-def each_feature(sizes):
+def each_feature(sizes, patience):
     predict = "predict {run} {file} -o out.csv"
     features = [
         ("reading", None, "data {file}"),
@@ -122,31 +124,29 @@ def each_feature(sizes):
         ("extraction", "fast", predict),
     ]
     header("seconds (peak GB)", "texts", "through", *(f"{size:,}" for size in sizes))
-    for feature, run, line in features:
-        for length in ("short", "long"):
-            paths = [f"{length}-{n}.{'txt' if feature == 'extraction' else 'jsonl'}" for n in sizes]
-            # The slowest cases run at the largest size through one interface only.
-            by_api = paths[:2] if run and length == "short" else paths
-            by_command = paths[:2] if run and length == "long" else paths
-            if (feature, length) == ("extraction", "long"):
-                by_api = paths[:2]  # with ten sentences a text, 650 texts are a large input
-            ways = {"API": [api(feature, path, *filter(None, [run])) for path in by_api]}
-            if line:
-                ways["command"] = [absa(line.format(run=run, file=path)) for path in by_command]
-            for way, results in ways.items():
-                cells = [f"{result['seconds']:.3g} ({result['gb']:.1f})" for result in results]
-                row(
-                    ", ".join(filter(None, [feature, run])),
-                    length,
-                    way,
-                    *[*cells, ""][: len(sizes)],
-                )
+    for (feature, run, line), length in product(features, ("short", "long")):
+        paths = [f"{length}-{n}.{'txt' if feature == 'extraction' else 'jsonl'}" for n in sizes]
+        ways = {"API": [partial(api, feature, path, *filter(None, [run])) for path in paths]}
+        if line:
+            ways["command"] = [partial(absa, line.format(run=run, file=path)) for path in paths]
+        for way, (one, some, many) in ways.items():
+            results = [one(), some()]
+            expected = (results[1]["seconds"] - results[0]["seconds"]) * sizes[2] / sizes[1]
+            results += [many()] if expected <= patience else []
+            cells = [f"{result['seconds']:.3g} ({result['gb']:.1f})" for result in results]
+            row(", ".join(filter(None, [feature, run])), length, way, *[*cells, ""][:3])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--torch-python", default=sys.executable, help="a Python with PyTorch")
     parser.add_argument("--largest", type=int, default=20_000, help="opinions in the largest input")
+    parser.add_argument(
+        "--patience",
+        type=float,
+        default=300,
+        help="skip the largest input where, at the rate on 650, it would take more seconds",
+    )
     arguments = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sizes = [1, 650, arguments.largest]
@@ -163,7 +163,7 @@ def main():
         os.chdir(scratch)
         whole_commands()
         side_by_side(counts, arguments.torch_python)
-        each_feature(sizes)
+        each_feature(sizes, arguments.patience)
 
 
 if __name__ == "__main__":
