@@ -60,6 +60,9 @@ class TrainingOptions(Options):
     validation: float = Field(default=0.15, gt=0, le=0.5, description="share held out")
     patience: int = Field(default=3, ge=1, description="epochs without a gain that end a stage")
     max_epochs: int = Field(default=100, ge=1, description="most epochs a stage")
+    margin: float = Field(
+        default=0.0, ge=0, description="standard errors that an epoch must lead later ones by"
+    )
     updates: int | None = Field(default=None, ge=1, description="a fixed budget for all stages")
     fraction: float = Field(default=1.0, gt=0, le=1, description="share of training reviews used")
     label_noise: float = Field(default=0.0, ge=0, lt=1, description="share of labels made wrong")

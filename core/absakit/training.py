@@ -28,6 +28,11 @@ def out_of_patience(accuracies: Sequence[float], patience: int) -> bool:
     return len(accuracies) - 1 - int(np.argmax(accuracies)) >= patience
 
 
+def as_good(merit: tuple[float, float], best: tuple[float, float], n: int, margin: float) -> bool:
+    """Better than the best so far, or under `margin` standard errors short of its accuracy."""
+    return merit > best or best[0] - merit[0] < margin * (best[0] * (1 - best[0]) / n) ** 0.5
+
+
 @dataclass
 class StageLoop:
     config: Config
@@ -79,7 +84,7 @@ class StageLoop:
 
     def _train(self, stage: Stage, history: History, budget: int | None) -> None:
         config, number = self.config, len(history.stages)
-        paper = config.general.protocol == "paper"
+        paper, margin = config.general.protocol == "paper", config.training.margin
         held = self.held_out[stage.indices]
         train = pick(self.opinions, stage.indices[~held])
         validation = pick(self.opinions, stage.indices[held]) or self.validation
@@ -96,8 +101,9 @@ class StageLoop:
                 probabilities = or_uniform(self.classifier.predict(validation))
                 accuracies.append(accuracy(probabilities, labels))
                 merit = (accuracies[-1], -float(losses(probabilities, labels).mean()))
-                if not paper and merit > history.best_merit:
-                    history.best_merit, history.best_epoch = merit, len(history.curve)
+                if not paper and as_good(merit, history.best_merit, len(labels), margin):
+                    history.best_merit = max(merit, history.best_merit)
+                    history.best_epoch = len(history.curve)
                     history.best = self.classifier.get_state(resumable=False)
                 point = {"stage": number + 1, "validation": accuracies[-1]}
                 history.curve.append(point | self.observe())
