@@ -113,6 +113,16 @@ def test_the_default_protocol_keeps_the_best_on_validation():
     assert metrics["network"]["validation_accuracy"] == best
 
 
+@pytest.mark.parametrize("margin", [0.5, 1, 100])
+def test_a_margin_keeps_the_last_epoch_that_is_near_the_best(margin):
+    metrics = absakit.run(QUICK | {"training.margin": margin}, curriculum="one-pass").metrics
+    curve = np.array([point["validation"] for point in metrics["curve"]])
+    error = np.sqrt(curve.max() * (1 - curve.max()) / metrics["sizes"]["validation"])
+    last = np.flatnonzero(curve > curve.max() - margin * error)[-1]
+    assert metrics["kept_epoch"] == last + 1
+    assert metrics["network"]["validation_accuracy"] == curve[last]
+
+
 def test_neutral_odds_are_applied_and_saved():
     models = [
         absakit.run(QUICK | {"training.neutral_odds": x}, ontology="none").load() for x in (1, 2)
