@@ -149,11 +149,12 @@ class Reasoner:
         first, last = min(first, len(tokens)), min(last, len(tokens))
 
         def without_others(own: range, stops: Names) -> list[Hit]:
-            if all(hit.match.first in own for hit in hits):
+            if not (outside := {hit.match.first for hit in hits if hit.match.first not in own}):
                 return hits
             things = [m for m in matches if m.classes <= self._schema.entities]
             others = [english.around(tokens, *t[:2], stops) for t in things if t.first not in own]
-            return [hit for hit in hits if not any(hit.match.first in other for other in others)]
+            theirs = {token for token in outside if any(token in other for other in others)}
+            return [hit for hit in hits if hit.match.first not in theirs]
 
         clause = english.around(tokens, first, last, CONTRASTS)
         if not any(hit.match.first in clause for hit in hits):
