@@ -11,13 +11,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, f1_score
-from support import QUICK, QUICK_FLAGS, ROOT, TINY, absa, absa_json, command, write
+from support import QUICK, QUICK_FLAGS, SAMPLE, TINY, absa, absa_json, command, write
 
 import absakit
 from absakit import metrics
 from absakit.authoring.scaffold import scaffold
 from absakit.calibration import fit_temperature, temper
-from absakit_experiments import grids, statistics, tuning
+from absakit_experiments import statistics, tuning
 
 GRID = "compare --curriculum baby-steps,none --k 2..3 --seeds 2"
 
@@ -64,9 +64,20 @@ def test_a_failed_cell_loses_no_other_and_an_edited_plugin_runs_again(plugin):
     assert absa_json(flags, QUICK_FLAGS)[1]["updates"] != first[1]["updates"]
 
 
-def test_the_checked_in_experiments_are_valid():
-    assert len(grids.plan(ROOT / "examples/table3.toml")) == 2 * 2 * 19
-    assert all(grids.plan(path) for path in ROOT.glob("examples/*.toml"))
+def test_each_arm_trains_on_its_own_file_and_all_are_tested_on_one():
+    write("few.csv", "".join((SAMPLE / "train.csv").read_text().splitlines(True)[:101]))
+    arms = f"[[arms]]\nname = 'few'\ntrain = 'few.csv'\n[[arms]]\ntrain = '{SAMPLE}/train.csv'\n"
+    flags = "compare", write("arms.toml", arms), "--seeds 1 --set k=2", QUICK_FLAGS
+    assert "another test set" in absa(*flags, status=2).stderr
+    few, whole = absa_json(*flags, "--test", SAMPLE / "test.csv")
+    assert 3 * few["updates"] < whole["updates"]
+
+
+def test_a_failed_scorer_loses_only_the_arms_that_need_it(plugin):
+    source = scaffold("scorer", "mine", Path()).read_text()
+    plugin("mine", source.replace("    return", "    1 / 0\n    return", 1))
+    absa("compare --classifier words --scorer mine --seeds 1 --out grid", status=1)
+    assert [row["seeds"] for row in json.loads(Path("grid/results.json").read_text())] == [1, 0]
 
 
 def test_dask_gives_the_same_numbers_and_survives_a_workers_death(tmp_path):
@@ -167,11 +178,21 @@ def test_tuning_the_auxiliary_network_trains_no_classifier():
     assert 0.3 < tuned.searches[0].before <= tuned.searches[0].after
 
 
-def test_each_arm_meets_a_baseline_that_differs_only_in_its_curriculum():
-    cells = grids.plan(
-        vary={"curriculum": ["one-pass", "none"], "training.patience": [1, 3]}, seeds=1
-    )
-    assert [(cell.setting, cell.arm) for cell in cells] == [
-        (f"patience={n}", arm) for n in (1, 3) for arm in ("none", "one-pass")
-    ]
-    assert "same network" in absa("compare --preset fast --k 2..4", status=2).stderr
+def test_tuning_says_how_many_trials_failed(plugin, caplog):
+    source = scaffold("curriculum", "mine", Path()).read_text()
+    plugin("mine", source.replace("    buckets =", "    assert options.k < 4\n    buckets ="))
+    tuning.tune([QUICK, {"curriculum": "mine"}], ["curriculum.k=2..5"], trials=6)
+    assert "trials failed" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--param training", "Name the option"),
+        ("--param classifier=0.2..0.4", "Name the option"),
+        ("--param classifier.l2", "no range"),
+        ("--param classifier --set stages=[{dropout=0.3}]", "overrides dropout"),
+    ],
+)
+def test_a_search_that_would_mean_nothing_is_refused(flags, cause):
+    assert cause in absa("tune", flags, status=2).stderr

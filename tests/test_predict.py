@@ -134,6 +134,19 @@ def test_reports_keep_users_text_as_text(lcr_run):
     assert "<td>pizza</td><td>2</td>" in page
 
 
+def test_a_plural_joins_its_own_singular():
+    names = ["pan", "pane", "panes", "dish", "dishes"]
+    rows = "".join(f"Bad {name},{name},negative\n" for name in names)
+    absa("report", write("in.csv", "text,aspect,polarity\n" + rows))
+    page = Path("in.html").read_text()
+    for name, count in [("pan", 1), ("pane", 2), ("dish", 2)]:
+        assert f"<td>{name}</td><td>{count}</td>" in page
+
+
+def test_evaluate_shows_extraction(finetune_run):
+    assert "Aspect extraction" in absa("evaluate", finetune_run, SAMPLE / "test.csv").stdout
+
+
 def test_suggest_picks_the_least_certain_unlabelled_rows():
     folder = absakit.run(QUICK, ontology="none").folder
     opinions = absakit.read(SAMPLE / "test.csv").opinions

@@ -198,3 +198,8 @@ def test_listing_and_importing_stay_light_and_change_nothing():
     listed = absa_json("list")
     assert {"swn-aux", "one-pass", "lcr-rot-hop++", "validated"} <= {c["name"] for c in listed}
     assert not any(component["error"] for component in listed)
+
+
+def test_a_saved_config_keeps_the_encoder_for_a_later_extract():
+    saved = resolve({"classifier": "finetune", "encoder": TINY}).table()
+    assert resolve(saved, {"extract": True}).extractor.options.encoder == TINY

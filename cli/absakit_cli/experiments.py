@@ -9,6 +9,8 @@ from absakit.options import InputOptions
 from absakit_cli import flags as f
 from absakit_cli.terminal import err, out, percent, print_json, print_table
 
+Folder = Annotated[Path | None, Option("--out", help="The folder to write, or go on in.")]
+
 
 def _axis(help: str) -> Any:
     return Option(help=help, metavar="A,B,…", rich_help_panel="The grid")
@@ -50,7 +52,7 @@ def compare(
     preset: f.Preset = None,
     config: f.Config = None,
     set_: f.Set = None,
-    out_: Annotated[Path | None, Option("--out", help="The folder to write, or go on in.")] = None,
+    out_: Folder = None,
     jobs: Annotated[int, Option(min=1, help="Runs at a time, on this machine.")] = 1,
     scheduler: f.Scheduler = None,
     json: f.Json = False,
@@ -67,7 +69,8 @@ def compare(
     grid = grids.plan(
         file,
         {key: _values(text) for key, text in axes.items() if text},
-        [*layers(preset, config), given, f.section(reading), f.settings(set_)],
+        layers(preset, config),
+        given | f.section(reading) | f.settings(set_),
         seeds=seeds,
         controls=controls,
     )
@@ -108,8 +111,8 @@ def tune(
     seed: f.Seed = None,
     config: f.Config = None,
     set_: f.Set = None,
-    out_: Annotated[Path | None, Option("--out", help="The folder to write, or go on in.")] = None,
-    jobs: Annotated[int, Option(min=1, help="Runs at a time, on this machine.")] = 1,
+    out_: Folder = None,
+    jobs: Annotated[int, Option(min=1, help="Trials at a time, here or on --scheduler.")] = 1,
     scheduler: f.Scheduler = None,
 ) -> None:
     """Search for better options on validation data, and write them as a config file."""

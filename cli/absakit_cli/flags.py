@@ -28,7 +28,7 @@ Scorer = Annotated[str | None, Option(help="What ranks opinions by difficulty. D
 Curriculum = Annotated[str | None, Option(help="Default: baby-steps.")]
 Classifier = Annotated[str | None, Option(help="Default: lcr-rot-hop++.")]
 Encoder = Annotated[str | None, Option(help="A pretrained encoder: a hub name or a folder.")]
-Ontology = Annotated[str | None, Option(help="restaurant, heracles, learn, none or an OWL file.")]
+Ontology = Annotated[str | None, Option(help="auto, restaurant, heracles, learn, none or a file.")]
 Router = Annotated[str | None, Option(help="What picks the answer. Default: validated.")]
 Protocol = Annotated[str | None, Option(help="default or paper.")]
 Preset = Annotated[str | None, Option(help="fast or best.")]
@@ -37,7 +37,7 @@ Seed = Annotated[int | None, Option(help="Default: 0.")]
 Config = Annotated[Path | None, Option(help="A TOML file of settings.")]
 Set = Annotated[
     list[str] | None,
-    Option("--set", metavar="KIND.KEY=VALUE", help="Any option that `absa list` shows."),
+    Option("--set", metavar="KIND.KEY=VALUE", help="A component's option, or one of training.*."),
 ]
 Out = Annotated[Path | None, Option(help="The folder to write. Default: a new one in runs/.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")]

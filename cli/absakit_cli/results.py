@@ -36,6 +36,11 @@ def print_scores(figures: Figures) -> None:
     ]
     title = f"On {figures['test']['n']:,} test opinions"
     print_table(title, ["", "accuracy", "macro-F1", "coverage"], rows)
+    if extraction := figures.get("extraction"):
+        header = ["precision", "recall", "F1", "F1 with polarity"]
+        print_table(
+            "Aspect extraction, on exact spans", header, [map(percent, extraction.values())]
+        )
 
 
 def print_classes(scores: Figures) -> None:
@@ -62,11 +67,6 @@ def print_run(metrics: Figures) -> None:
     ]
     print_table("Stages", ["stage", "size", *LABELS, "epochs"], stages)
     print_scores(metrics)
-    if extraction := metrics.get("extraction"):
-        header = ["precision", "recall", "F1", "F1 with polarity"]
-        print_table(
-            "Aspect extraction, on exact spans", header, [map(percent, extraction.values())]
-        )
     kept = metrics["curve"][metrics["kept_epoch"] - 1]["stage"]
     out.print(
         f"Kept the network of epoch {metrics['kept_epoch']} (stage {kept}): "

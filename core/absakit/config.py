@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -73,6 +73,8 @@ class Config:
     extractor: Choice | None
     stages: tuple[Table, ...]
     """Classifier options for each stage. Later stages than these keep the last."""
+    idle: Table = field(compare=False)
+    """The extractor's settings where there is no extraction, kept for a later `--extract`."""
 
     def stage_options(self, stage: int) -> Any:
         own = self.stages[min(stage, len(self.stages) - 1)] if self.stages else {}
@@ -84,7 +86,7 @@ class Config:
     def table(self) -> Table:
         """Everything, in the shape of a config file."""
         sections = {name: getattr(self, name) for name in _SECTIONS}
-        table = self.general.table() | {"ontology": {"source": "none"}}
+        table = self.general.table() | {"ontology": {"source": "none"}} | self.idle
         table |= {name: section.table() for name, section in sections.items() if section}
         return table | ({"stages": list(self.stages)} if self.stages else {})
 
@@ -193,6 +195,7 @@ def resolve(*tables: Mapping[str, Any]) -> Config:
         router=choose("router"),
         extractor=choose("extractor") if general.extract else None,
         stages=tuple(stages),
+        idle={"extractor": merged["extractor"]} if merged["extractor"] else {},
     )
     for stage in range(len(stages)):
         config.stage_options(stage)

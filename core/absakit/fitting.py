@@ -42,6 +42,13 @@ def divide(config: Config, opinions: Sequence[Opinion]) -> tuple[list[Opinion], 
     return [focus(opinion) for opinion in pool], [focus(opinion) for opinion in validation]
 
 
+def division(config: Config) -> tuple[Any, ...]:
+    """All that `divide` reads: configs that agree on this get the same opinions."""
+    general, training = config.general, config.training
+    shares = training.validation, training.fraction, training.label_noise
+    return general.seed, general.protocol, *shares
+
+
 def score(config: Config, opinions: Sequence[Opinion]) -> Floats:
     scorer = config.scorer
     with task(f"Scoring with {scorer.name}"):

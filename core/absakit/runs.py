@@ -55,7 +55,7 @@ def run(
     if resume and (folder / "config.toml").is_file():
         stored = read_toml(folder / "config.toml")
         resolved = resolve(stored, *tables)
-        if resolved.table() != resolve(stored).table():
+        if resolved != resolve(stored):
             raise InputError(f"{folder} began with other settings. Resume with only --out.")
         if (folder / "metrics.json").is_file():
             return Run(folder, storage.read_json(folder / "metrics.json"))

@@ -23,15 +23,17 @@ def review_of(item: Opinion | Passage) -> str:
     return item.review or item.text
 
 
+def review_numbers(items: Sequence[Item]) -> Indices:
+    """Each item's review, numbered from 0."""
+    return np.unique(np.array([review_of(item) for item in items], object), return_inverse=True)[1]
+
+
 def split(
     items: Sequence[Item], share: float, rng: np.random.Generator
 ) -> tuple[list[Item], list[Item]]:
     """The rest, and about `share` of the items, in whole reviews. Neither is empty."""
-    _, review, sizes = np.unique(
-        np.array([review_of(item) for item in items], object),
-        return_inverse=True,
-        return_counts=True,
-    )
+    review = review_numbers(items)
+    sizes = np.bincount(review)
     if len(sizes) < 2:
         raise InputError(
             "There are too few reviews to hold some out. Give at least 3 different labelled ones."

@@ -12,10 +12,10 @@ from absakit import AbsaError, InputError, Opinion, files, storage
 from absakit.arrays import labels_of
 from absakit.corpus import load_corpus
 from absakit.runs import RUNS
-from absakit.splits import review_of
+from absakit.splits import review_numbers
 from absakit_experiments import reports, statistics, tables
 from absakit_experiments.grids import Cell
-from absakit_experiments.jobs import train_all
+from absakit_experiments.jobs import Inputs, train_all
 from absakit_experiments.tables import Row
 from absakit_experiments.workers import Workers, own_folder
 
@@ -49,9 +49,9 @@ def compare(
 ) -> Comparison:
     """Writes results as JSON, CSV, LaTeX and HTML. Cells that are in the folder are not rerun."""
     folder = out or RUNS / f"compare-{storage.digest([c.config.table() for c in cells])[:8]}"
-    data = {setting: _data(cell) for setting, cell in {c.setting: c for c in cells}.items()}
+    inputs, tests = _inputs(cells)
     with Workers(own_folder(folder, "cells"), jobs, scheduler) as workers:
-        results = train_all(workers, [(cell.config, *data[cell.setting]) for cell in cells])
+        results = train_all(workers, inputs)
     done: dict[str, dict[str, dict[int, Any]]] = defaultdict(lambda: defaultdict(dict))
     failures = []
     for cell, result in zip(cells, results, strict=True):
@@ -60,12 +60,32 @@ def compare(
             failures.append(f"{cell.setting}, {cell.arm}, seed {seed}: {result!r}")
         else:
             arm[seed] = result
-    rows = [row for name, arms in done.items() for row in _summary(name, arms, data[name][1])]
+    rows = [row for name, arms in done.items() for row in _summary(name, arms, tests[name])]
     storage.write_json(folder / "results.json", rows)
     files.write(rows, files.columns_of(rows), folder / "results.csv")
     storage.write_text(folder / "results.tex", tables.latex(rows))
     reports.comparison(rows, failures, folder / "report.html")
     return Comparison(folder, rows, failures)
+
+
+def _inputs(cells: Sequence[Cell]) -> tuple[list[Inputs], dict[str, list[Opinion]]]:
+    """What each cell trains and is tested on, and each setting's one test set."""
+    loaded: dict[str, tuple[list[Opinion], list[Opinion]]] = {}
+    inputs: list[Inputs] = []
+    tests: dict[str, list[Opinion]] = {}
+    for cell in cells:
+        general = cell.config.general
+        source = repr((general.data, general.train, general.test, cell.config.input))
+        if source not in loaded:
+            loaded[source] = _data(cell)
+        train, test = loaded[source]
+        if tests.setdefault(cell.setting, test) != test:
+            raise InputError(
+                f"The arm '{cell.arm}' has another test set than its baseline. "
+                "Give all arms the same `test`, or list the data under [vary]."
+            )
+        inputs.append((cell.config, train, test))
+    return inputs, tests
 
 
 def _data(cell: Cell) -> tuple[list[Opinion], list[Opinion]]:
@@ -76,8 +96,7 @@ def _data(cell: Cell) -> tuple[list[Opinion], list[Opinion]]:
 
 
 def _summary(setting: str, arms: dict[str, dict[int, Any]], test: Sequence[Opinion]) -> list[Row]:
-    labels, baseline = labels_of(test), next(iter(arms.values()))
-    reviews = np.unique(np.array([review_of(o) for o in test], object), return_inverse=True)[1]
+    labels, reviews, baseline = labels_of(test), review_numbers(test), next(iter(arms.values()))
 
     def right(runs: dict[int, Any], seeds: list[int]) -> Any:
         return (np.array([runs[seed]["predicted"] for seed in seeds]) == labels).astype(float)

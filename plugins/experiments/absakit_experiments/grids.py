@@ -1,33 +1,33 @@
 """What a comparison runs: each arm, in each setting, with each seed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from functools import partial
+from math import prod
 from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
-from absakit import InputError, Options
-from absakit.config import Config, Table, flattened, read_toml, resolve
+from absakit import InputError, Options, registry
+from absakit.config import DEFAULTS, Config, Table, flattened, merge, read_toml, resolve
+from absakit_experiments import arms
+from absakit_experiments.arms import Arms
 
 SETTINGS = (
     "data",
     "train",
+    "test",
     "protocol",
     "training.updates",
     "training.fraction",
     "training.label_noise",
 )
-"""Arms are compared with each other only where these are the same."""
-ORDERING = ("curriculum.", "scorer.")
-CONTROLS: dict[str, Table] = {
-    "random order": {"scorer.name": "random"},
-    "reversed": {"curriculum.reverse": True},
-}
+"""Each value of these axes has a baseline of its own."""
 NETWORK_ALONE = {"ontology": "none", "extract": False, "training.curve_size": 0}
 """Experiments measure the network: a curriculum changes neither the ontology nor the extractor."""
 MAX_CELLS = 100_000
+Axes = dict[str, list[Any]]
 
 
 class Experiment(Options):
@@ -51,87 +51,85 @@ def plan(
     file: Path | None = None,
     vary: Mapping[str, Sequence[Any]] | None = None,
     base: Sequence[Mapping[str, Any]] = (),
+    given: Mapping[str, Any] | None = None,
     *,
     seeds: int | None = None,
     controls: bool = False,
 ) -> list[Cell]:
-    """Every cell, checked, and seed by seed. In each setting the first arm is the baseline."""
-    experiment = Experiment.parse(read_toml(file) if file else {}, "")
-    axes = flattened(experiment.vary) | flattened(vary or {})
-    axes = {key: values if isinstance(values, list) else [values] for key, values in axes.items()}
-    for key in (key for key, values in axes.items() if not values):
-        raise InputError(f"{key} has no values to vary over. List some, as in 2..10.")
-    named = (*SETTINGS, "curriculum.name")
-    fixed = {
-        key: axes.pop(key)[0] for key in list(axes) if len(axes[key]) == 1 and key not in named
-    }
-    below = [experiment.base, *base, fixed, NETWORK_ALONE]
-    first_seed, seeds = resolve(*below).general.seed, seeds or experiment.seeds
-    # Against no curriculum, only the curriculum may differ, or it would get another's credit.
-    curricula = axes.get("curriculum.name", [])
-    paced = "none" in curricula and len(curricula) > 1
-    apart = [key for key in axes if key in SETTINGS or (paced and not key.startswith(ORDERING))]
-    settings = _combinations({key: axes[key] for key in apart})
-    arms = _arms(experiment, {key: values for key, values in axes.items() if key not in apart})
-    if controls or experiment.controls:
-        arms |= {
-            f"{name}, {control}": arm | change
-            for name, arm in arms.items()
-            for control, change in CONTROLS.items()
-            if resolve(*below, arm).curriculum.name != "none"
-            if resolve(*below, arm | change) != resolve(*below, arm)
-        }
-    _refuse_twins({name: resolve(*below, settings[0], arm) for name, arm in arms.items()})
-    if seeds * len(settings) * len(arms) > MAX_CELLS:
+    """Every cell, checked, and seed by seed. In each setting the first arm is the baseline.
+
+    `vary` and `given` are the command's own values, and replace the file's axes.
+    """
+    experiment, pinned = Experiment.parse(read_toml(file) if file else {}, ""), given or {}
+    axes = _axes(flattened(experiment.vary), flattened(vary or {}), flattened(pinned))
+    seeds = seeds or experiment.seeds
+    if seeds * prod(map(len, axes.values())) * max(1, len(experiment.arms)) > MAX_CELLS:
         raise InputError(f"The grid has over {MAX_CELLS:,} cells. Vary less at a time.")
+    single = [k for k in axes if len(axes[k]) == 1 and k not in (*SETTINGS, "curriculum.name")]
+    below = [experiment.base, *base, {key: axes.pop(key)[0] for key in single}, pinned]
+    settings = arms.combinations({key: axes.pop(key) for key in _apart(axes, experiment.arms)})
+    chosen = arms.crossed(experiment.arms, axes)
+    if controls or experiment.controls:
+        chosen = arms.with_controls(chosen, partial(_resolved, below, settings[0]))
+    if len(chosen) == 1:
+        raise InputError("There is nothing to compare. Try --curriculum none,baby-steps.")
+    grid = {arms.named(own) or "results": _resolved(below, own, chosen) for own in settings}
+    networks = {own: {arm: arms.network(c) for arm, c in grid[own].items()} for own in grid}
+    for distinct in [*networks.values(), {own: repr(each) for own, each in networks.items()}]:
+        arms.refuse_twins(distinct)
     return [
-        Cell(_name(setting) or "results", name, resolve(*below, setting, arm, {"seed": seed}))
-        for seed in range(first_seed, first_seed + seeds)
-        for setting in settings
-        for name, arm in arms.items()
+        Cell(setting, arm, _later_seed(config, step))
+        for step in range(seeds)
+        for setting, configs in grid.items()
+        for arm, config in configs.items()
     ]
 
 
-def _refuse_twins(arms: Mapping[str, Config]) -> None:
-    seen: dict[str, str] = {}
-    for name, config in arms.items():
-        inert = ["router", *(["scorer", "curriculum"] if config.curriculum.name == "none" else [])]
-        key = repr({k: value for k, value in config.table().items() if k not in inert})
-        if seen.setdefault(key, name) != name:
-            raise InputError(
-                f"The arms '{seen[key]}' and '{name}' would train the same network. Vary "
-                "something that changes it; with a preset, name the curricula with --curriculum."
-            )
+def _axes(filed: Table, varied: Table, pinned: Table) -> Axes:
+    def family(key: str) -> str:
+        return "data" if key == "train" else key
+
+    for key in (key for key in varied if family(key) in map(family, pinned)):
+        raise InputError(f"{family(key)} is given twice: as values to vary, and as one value.")
+    replaced = set(map(family, [*varied, *pinned]))
+    axes = {k: v for k, v in filed.items() if k in varied or family(k) not in replaced} | varied
+    for key in (key for key, values in axes.items() if values == []):
+        raise InputError(f"{key} has no values to vary over. List some, as in 2..10.")
+    return {key: values if isinstance(values, list) else [values] for key, values in axes.items()}
 
 
-def _arms(experiment: Experiment, axes: dict[str, list[Any]]) -> dict[str, Table]:
-    arms: dict[str, Table] = {}
-    for listed in experiment.arms or [{}]:
-        own = flattened({key: value for key, value in listed.items() if key != "name"})
-        for combination in _combinations(axes):
-            arm = own | combination
-            if arm.get("curriculum.name") == "none":  # it has no buckets and no order
-                arm = {k: v for k, v in arm.items() if not k.startswith(ORDERING) or v == "none"}
-            varied = _name({key: value for key, value in arm.items() if key in combination})
-            name = f"{listed['name']} {varied}".strip() if "name" in listed else _name(arm)
-            arms[name or "as configured"] = arm
-    if len(arms) == 1 or "none" in arms:
-        arms = {"none": {"curriculum.name": "none"}} | arms
-    if len(arms) == 1:
-        raise InputError("There is nothing to compare. Try --curriculum none,baby-steps.")
-    return arms
+def _apart(axes: Axes, listed: Sequence[Table]) -> list[str]:
+    """The axes whose values each get a baseline.
+
+    Against no curriculum, only the curriculum may differ, or it would get another's credit.
+    """
+    own = {flattened(arm).get("curriculum.name") for arm in listed}
+    curricula = set(axes.get("curriculum.name", own))
+    paced = "none" in curricula and len(curricula) > 1
+    return [key for key in axes if key in SETTINGS or (paced and not key.startswith(arms.ORDERING))]
 
 
-def _combinations(axes: Mapping[str, Sequence[Any]]) -> list[Table]:
-    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+def _resolved(
+    below: Sequence[Mapping[str, Any]], setting: Table, chosen: Arms
+) -> dict[str, Config]:
+    """Each arm's config. An option reaches the arms whose component has it."""
+    shared = merge(*below)
+    tables = {}
+    for name, arm in chosen.items():
+        own = setting | arm
+        test = {"test": own.get("test", shared.get("test"))} if "train" in own else {}
+        seed = {"seed": shared.get("seed", 0)}
+        tables[name] = merge(*below, setting, arm, test | seed | NETWORK_ALONE)
+    for kind in ("scorer", "curriculum", "classifier"):
+        sections = [table[kind] for table in tables.values()]
+        names = [str(section.get("name", DEFAULTS[kind])) for section in sections]
+        fields = [registry.find(kind, name).options.model_fields.keys() for name in names]
+        for section, its in zip(sections, fields, strict=True):
+            for key in set().union(*fields) - its:
+                section.pop(key, None)
+    return {name: resolve(table) for name, table in tables.items()}
 
 
-def _name(choices: Table) -> str:
-    return " ".join(
-        str(value) if key in ("data", "curriculum.name") else f"{_short(key)}={value}"
-        for key, value in choices.items()
-    )
-
-
-def _short(key: str) -> str:
-    return key.removesuffix(".name").split(".")[-1]
+def _later_seed(config: Config, step: int) -> Config:
+    general = config.general.table() | {"seed": config.general.seed + step}
+    return replace(config, general=config.general.parse(general, ""))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from absakit import Opinion, fitting, storage
+from absakit import Opinion, Options, fitting, storage
 from absakit.config import Choice, Config, Table, resolve
 from absakit.metrics import scores
 from absakit_experiments.workers import Job, Workers
@@ -26,25 +26,19 @@ def train_all(workers: Workers, runs: Sequence[Inputs], stages: int | None = Non
     scoring: dict[str, Job] = {}
     orders = []
     for config, train, _ in runs:
-        table, general = config.table(), config.general
-        pool = general.seed, general.protocol, config.training.validation, config.training.fraction
-        orders.append(
-            storage.digest(
-                data[id(train)],
-                pool,
-                config.training.label_noise,
-                table["scorer"],
-                _code(config.scorer),
-            )
-        )
-        if config.curriculum.name != "none" or general.protocol == "paper":
-            scoring[orders[-1]] = partial(_score, table, train)
-    difficulties = workers.results("Scoring", scoring)
+        order = ""
+        if config.curriculum.name != "none" or config.general.protocol == "paper":
+            scorer = config.scorer.table(), _code(config.scorer)
+            order = storage.digest(data[id(train)], fitting.division(config), scorer)
+            scoring[order] = partial(_score, config.table(), train)
+        orders.append(order)
+    with workers.apart() as scorers:  # a scorer may set TensorFlow's threads, which is for good
+        difficulties = scorers.results("Scoring", scoring)
     training: dict[str, Job] = {}
     keys = []
     for order, (config, train, test) in zip(orders, runs, strict=True):
         code = _code(config.curriculum), _code(config.classifier)
-        keys.append(storage.digest(order, config.table(), code, stages))
+        keys.append(storage.digest(data[id(train)], order, config.table(), code, stages))
         training[keys[-1]] = partial(
             _train, config.table(), train, test, difficulties.get(order), stages
         )
@@ -90,11 +84,12 @@ def _train(
     return {**figures, **fit.report["network"], **fit.report, "predicted": predicted.tolist()}
 
 
-def _code(choice: Choice) -> str:
-    """Changes when the component's source does, so that an edited plugin is run again."""
+def _code(choice: Choice) -> list[str]:
+    """Changes with the source of the component, and of the packages whose options it extends."""
     factory = choice.entry.factory
     module = factory.partition(":")[0] if isinstance(factory, str) else factory.__module__
-    return _package_digest(module.partition(".")[0])
+    bases = [cls.__module__ for cls in choice.entry.options.mro() if issubclass(cls, Options)]
+    return [_package_digest(name.partition(".")[0]) for name in (module, *bases)]
 
 
 @cache

@@ -21,6 +21,8 @@ def space(config: Config, params: Sequence[str]) -> dict[str, Any]:
         section, _, key = path.partition(".")
         if section not in SECTIONS:
             raise unknown("tunable kind", section, SECTIONS)
+        if not key and (limits or section == "training"):
+            raise InputError(f"Name the option to tune, as in --param {section}.KEY=LOW..HIGH.")
         chosen = getattr(config, section)
         options = getattr(chosen, "options", chosen)
         fields = options.model_json_schema()["properties"]
@@ -57,11 +59,13 @@ def _expression(label: str, field: dict[str, Any], value: Any, limits: str) -> A
         except ValueError:
             raise InputError(f"Write the range of {label} as LOW..HIGH, not {limits}.") from None
     else:
-        # Without both bounds, look within a factor of four of the present value.
-        near = sorted([(value or 1) / 4, (value or 1) * 4])
+        # Where there is no bound, look within a factor of four of the present value.
+        near = sorted([value / 4, value * 4]) if value else [None, None]
         floor = field.get("minimum", field.get("exclusiveMinimum", near[0]))
         ceiling = field.get("maximum", field.get("exclusiveMaximum", near[1]))
         low, high = field.get("search", (floor, ceiling))
+        if low is None or high is None:
+            return None
     if field["type"] == "integer":
         low, high = low + ("exclusiveMinimum" in field), high - ("exclusiveMaximum" in field)
         return hp.uniformint(label, round(low) - 0.49, round(high) + 0.49)

@@ -30,7 +30,9 @@ def by_aspect(data: Data, most: int) -> list[Topic]:
         return " ".join(unicodedata.normalize("NFC", name).lower().split())
 
     names = set(map(plain, data.opinions))
-    singular = {name + ending: name for name in names if len(name) > 2 for ending in ("s", "es")}
+    nouns = [name for name in names if len(name) > 2]
+    singular = {f"{n}es": n for n in nouns if n.endswith(("s", "x", "z", "ch", "sh", "o"))}
+    singular |= {f"{n}s": n for n in nouns}
     return _topics(data, lambda opinion: singular.get(name := plain(opinion), name), most)
 
 

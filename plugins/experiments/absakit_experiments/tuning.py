@@ -1,5 +1,6 @@
 """Searches for better options with hyperopt's TPE. It never reads the test set's results."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -53,6 +54,8 @@ def tune(
     ranges, table = space(base, params), base.table()
     if per_stage and not all(key.startswith("classifier.") for key in ranges):
         raise InputError("--per-stage tunes only the classifier's options.")
+    if not per_stage and (fixed := sorted(set().union(*base.stages) & _own(ranges).keys())):
+        raise InputError(f"[[stages]] overrides {fixed[0]}. Remove it there, or pass --per-stage.")
     folder = out or RUNS / f"tune-{storage.digest(table, params, trials, per_stage)[:8]}"
     train = load_corpus(base).train.opinions
     search = partial(_search, ranges, trials=trials, batch=jobs, seed=base.general.seed)
@@ -86,6 +89,10 @@ def _accuracy(result: Any) -> Any:
     return result if isinstance(result, Exception) else result["validation_accuracy"]
 
 
+def _own(change: Table) -> Table:
+    return {key.removeprefix("classifier."): value for key, value in change.items()}
+
+
 def _each_stage(
     base: Config, search: Callable[[str, Evaluate], Search], run: Callable[..., list[Any]]
 ) -> tuple[list[Search], Table]:
@@ -94,12 +101,9 @@ def _each_stage(
     stages: list[Table] = []
     final = max if base.general.protocol == "default" else lambda accuracies: accuracies[-1]
 
-    def own(change: Table) -> Table:
-        return {key.removeprefix("classifier."): value for key, value in change.items()}
-
     def evaluate(changes: list[Table]) -> list[Any]:
         number = len(stages) + 1
-        results = run([{"stages": [*stages, own(change)]} for change in changes], number)
+        results = run([{"stages": [*stages, _own(change)]} for change in changes], number)
         return [
             result
             if isinstance(result, Exception)
@@ -111,7 +115,7 @@ def _each_stage(
         if evaluate([{}]) == [None]:  # the curriculum has ended
             break
         searches.append(search(f"stage {number}", evaluate))
-        stages.append(own(searches[-1].chosen))
+        stages.append(_own(searches[-1].chosen))
     return searches, {"stages": stages}
 
 
@@ -143,6 +147,9 @@ def _search(
         history.refresh()
     if len(failures) == trials:
         raise AbsaError(f"Every trial failed. The first: {failures[0]!r}")
+    if failures:
+        message = "%d of %d trials failed, and count as the worst. The first: %r"
+        logging.getLogger("absakit").warning(message, len(failures), trials, failures[0])
     return Search(name, before, best, chosen)
 
 

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, as_completed
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -25,6 +25,12 @@ class Workers:
     folder: Path
     jobs: int = 1
     scheduler: str | None = None
+    here: bool = True
+    """Whether one job at a time may run in this process."""
+
+    def apart(self) -> Self:
+        """Like workers in processes of their own, which end with their `with` block."""
+        return replace(self, here=False)
 
     def __enter__(self) -> Self:
         self._stack = ExitStack()
@@ -54,7 +60,7 @@ class Workers:
         return results
 
     def _outcomes(self, jobs: Mapping[str, Job]) -> Iterator[tuple[str, Job]]:
-        if self.jobs == 1 and not self.scheduler:
+        if self.here and self.jobs == 1 and not self.scheduler:
             yield from jobs.items()
             return
         executor = self._executor = self._executor or self._start()

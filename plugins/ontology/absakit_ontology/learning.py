@@ -17,7 +17,7 @@ import numpy as np
 
 from absakit import LABELS, Opinion
 from absakit.context import focus
-from absakit.splits import review_of
+from absakit.splits import review_numbers
 from absakit_ontology import RESTAURANT, OntologyOptions, english, owl
 from absakit_ontology.reasoner import BREAKS, OPPOSITE, Reasoner, target_tokens
 from absakit_ontology.schema import POLARITIES, Axiom, Class, Schema
@@ -46,8 +46,7 @@ def learn(opinions: Sequence[Opinion], options: OntologyOptions) -> Schema:
     """The ontology that decides most while staying this accurate on held-out reviews."""
     general = _general_words() if options.general_words else {}
     examples = [_example(focus(opinion)) for opinion in opinions if opinion.span]
-    reviews = np.array([review_of(example.opinion) for example in examples], object)
-    fold = np.unique(reviews, return_inverse=True)[1] % FOLDS
+    fold = review_numbers([example.opinion for example in examples]) % FOLDS
     settings = list(product(PURITIES, DOUBTS))
     decided, right = np.zeros(len(settings)), np.zeros(len(settings))
     for held in range(FOLDS):

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from absakit import LABELS, Opinion
 from absakit.arrays import Floats, labels_of
-from absakit.splits import review_of, rng_for
+from absakit.splits import review_numbers, rng_for
 from absakit_scorers import CrossReviewOptions
 from absakit_scorers.error import squared_error
 
@@ -18,8 +18,7 @@ NEAR = 40
 
 def score(opinions: Sequence[Opinion], options: CrossReviewOptions, seed: int) -> Floats:
     """The mean error of the teachers whose shard holds no part of the opinion's review."""
-    reviews = np.array([review_of(opinion) for opinion in opinions], object)
-    review = np.unique(reviews, return_inverse=True)[1]
+    review = review_numbers(opinions)
     shard = rng_for(seed, "shards").permutation(review.max() + 1)[review] % options.shards
     vectorizer = HashingVectorizer(n_features=2**16, alternate_sign=False)
     features = vectorizer.transform([f"{o.text} {_around(o)}" for o in opinions])
