@@ -36,6 +36,12 @@ def test_that_holds_for_a_files_arms_too():
     ]
 
 
+@pytest.mark.parametrize(("controls", "tried"), [(False, 1), (True, 3)])
+def test_with_nothing_named_it_tries_baby_steps(controls, tried):
+    names = [config.curriculum.name for config in planned(controls=controls).values()]
+    assert names == ["none"] + ["baby-steps"] * tried
+
+
 def test_the_commands_own_values_replace_a_files_axes():
     grid = planned(EXAMPLES / "table3.toml", given={"train": "mine.csv", "k": 4})
     assert [(c.general.train.name, c.curriculum.options.k) for c in grid.values()] == [

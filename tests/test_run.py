@@ -66,6 +66,13 @@ def test_flags_beat_the_config_file_which_beats_the_defaults():
     assert without_times(again) == without_times(json.loads(Path("a/metrics.json").read_text()))
 
 
+def test_no_curriculum_is_the_default_unless_a_setting_needs_one():
+    assert len(absa_json("run --classifier words --set training.max_epochs=1")["stages"]) == 1
+    for asked in [{"k": 3}, {"scorer": "length"}, {"protocol": "paper"}, {"stages": [{}]}]:
+        assert resolve(asked).curriculum.name == "baby-steps"
+        assert resolve({"curriculum": "none"}, asked).curriculum.name == "none"
+
+
 def test_a_run_never_overwrites_another():
     first, second = absakit.run(QUICK), absakit.run(QUICK)
     assert first.folder != second.folder

@@ -25,7 +25,9 @@ Data = Annotated[str | None, Option(help="A named data set; see `absa list datas
 Train = Annotated[Path | None, Option(help="A labelled file to train on.")]
 Test = Annotated[Path | None, Option(help="A labelled file to report on. Default: 15% of --train.")]
 Scorer = Annotated[str | None, Option(help="What ranks opinions by difficulty. Default: swn-aux.")]
-Curriculum = Annotated[str | None, Option(help="Default: baby-steps.")]
+Curriculum = Annotated[
+    str | None, Option(help="Default: none; baby-steps with --scorer, --k or --protocol paper.")
+]
 Classifier = Annotated[str | None, Option(help="Default: lcr-rot-hop++.")]
 Encoder = Annotated[str | None, Option(help="A pretrained encoder: a hub name or a folder.")]
 Ontology = Annotated[str | None, Option(help="auto, restaurant, heracles, learn, none or a file.")]

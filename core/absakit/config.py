@@ -16,12 +16,14 @@ Table = dict[str, Any]
 
 DEFAULTS = {
     "scorer": "swn-aux",
-    "curriculum": "baby-steps",
+    "curriculum": "none",
     "classifier": "lcr-rot-hop++",
     "ontology": "ontology",
     "router": "validated",
     "extractor": "tagger",
 }
+PACED: Table = {"curriculum.reverse": False}
+"""A bottom layer that asks for a curriculum without naming one, so it overrules no other."""
 SHORTHAND = {
     **{section: f"{section}.name" for section in DEFAULTS},
     "ontology": "ontology.source",
@@ -169,6 +171,8 @@ def resolve(*tables: Mapping[str, Any]) -> Config:
         raise InputError("Give either --data or --train and --test, not both.")
     if general.test and not general.train:
         raise InputError("--test needs --train.")
+    if general.protocol == "paper" or any(map(merged.get, ("scorer", "curriculum", "stages"))):
+        merged["curriculum"].setdefault("name", "baby-steps")  # or those settings would do nothing
 
     def options(cls: type[Any], section: str) -> Any:
         values = {key: value for key, value in merged[section].items() if key != "name"}

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import Field
 
 from absakit import InputError, Options, registry
-from absakit.config import DEFAULTS, Config, Table, flattened, merge, read_toml, resolve
+from absakit.config import DEFAULTS, PACED, Config, Table, flattened, merge, read_toml, resolve
 from absakit_experiments import arms
 from absakit_experiments.arms import Arms
 
@@ -68,8 +68,10 @@ def plan(
     single = [k for k in axes if len(axes[k]) == 1 and k not in (*SETTINGS, "curriculum.name")]
     below = [experiment.base, *base, {key: axes.pop(key)[0] for key in single}, pinned]
     settings = arms.combinations({key: axes.pop(key) for key in _apart(axes, experiment.arms)})
-    chosen = arms.crossed(experiment.arms, axes)
-    if controls or experiment.controls:
+    chosen, controls = arms.crossed(experiment.arms, axes), controls or experiment.controls
+    if controls or "none" in chosen:  # the other arms are there to try a curriculum
+        below.insert(0, PACED)
+    if controls:
         chosen = arms.with_controls(chosen, partial(_resolved, below, settings[0]))
     if len(chosen) == 1:
         raise InputError("There is nothing to compare. Try --curriculum none,baby-steps.")

@@ -12,7 +12,7 @@ import hyperopt
 import tomli_w
 
 from absakit import AbsaError, InputError, storage
-from absakit.config import Config, Table, resolve
+from absakit.config import PACED, Config, Table, resolve
 from absakit.corpus import load_corpus
 from absakit.runs import RUNS
 from absakit.splits import rng_for
@@ -50,7 +50,8 @@ def tune(
     scheduler: str | None = None,
 ) -> Tuned:
     """Writes best.toml. Trials are kept, so the same call goes on where it stopped."""
-    base = resolve(*tables)
+    paced = per_stage or any(param.startswith(("scorer", "curriculum")) for param in params)
+    base = resolve(PACED if paced else {}, *tables)
     ranges, table = space(base, params), base.table()
     if per_stage and not all(key.startswith("classifier.") for key in ranges):
         raise InputError("--per-stage tunes only the classifier's options.")
