@@ -132,6 +132,11 @@ def test_a_planted_difference_is_found():
     assert np.mean([claims(rng, 5, 0.1, -0.45) for _ in range(100)]) >= 0.9
 
 
+def test_an_interval_stays_within_what_an_accuracy_can_differ_by():
+    found = statistics.paired_difference(np.array([[0.0] * 4, [-1.0] * 4]), np.arange(4))
+    assert (found.low, found.high) == (-1, 1)
+
+
 def test_holm():
     assert statistics.holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
 

@@ -31,7 +31,7 @@ def paired_difference(gains: Floats, reviews: Indices, draws: int = DRAWS) -> Di
     by_review = np.concatenate([totals[pick].sum(1) / sizes[pick].sum(1) for pick in picks])
     seed_error = gains.mean(1).std(ddof=1) / np.sqrt(seeds)
     means = by_review + seed_error * rng.standard_t(seeds - 1, len(by_review))
-    low, high = np.quantile(means, [LEVEL / 2, 1 - LEVEL / 2])
+    low, high = np.quantile(means, [LEVEL / 2, 1 - LEVEL / 2]).clip(-1, 1)
     beyond = min((means <= 0).sum(), (means >= 0).sum())
     p = min(1.0, 2 * (beyond + 1) / (len(means) + 1))
     return Difference(float(gains.mean()), float(low), float(high), float(p))
