@@ -171,11 +171,13 @@ def test_tuning_a_plugins_option_is_seeded_resumable_and_gives_a_config():
     )
 
 
-def test_tuning_each_stage():
-    tuned = tuning.tune([QUICK], trials=2, per_stage=True)
-    assert len(tomllib.loads(tuned.config.read_text())["stages"]) == 3
+@pytest.mark.parametrize(("present", "tried", "stages"), [(1e-6, "0.1..1", 3), (0.1, "0..1e-9", 0)])
+def test_tuning_each_stage_is_kept_only_if_the_whole_run_gains(present, tried, stages):
+    base, param = QUICK | {"classifier.learning_rate": present}, f"classifier.learning_rate={tried}"
+    tuned = tuning.tune([base], [param], trials=2, per_stage=True)
+    assert len(tomllib.loads(tuned.config.read_text()).get("stages", [])) == stages
     best = absakit.run(config=tuned.config).metrics["network"]["validation_accuracy"]
-    assert best == max(search.after for search in tuned.searches)
+    assert best == tuned.searches[-1].after >= tuned.searches[-1].before
 
 
 def test_tuning_the_auxiliary_network_trains_no_classifier():

@@ -117,7 +117,12 @@ def _each_stage(
             break
         searches.append(search(f"stage {number}", evaluate))
         stages.append(_own(searches[-1].chosen))
-    return searches, {"stages": stages}
+    # What suits an early stage can spoil the later ones, so the whole must beat the present too.
+    before, after = outcomes = [_accuracy(result) for result in run([{}, {"stages": stages}])]
+    for failure in (outcome for outcome in outcomes if isinstance(outcome, Exception)):
+        raise failure
+    chosen = {"stages": stages} if after > before else {}
+    return [*searches, Search("whole run", before, max(before, after), chosen)], chosen
 
 
 def _search(
