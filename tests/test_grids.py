@@ -90,3 +90,8 @@ def test_no_arm_is_lost_to_another_of_its_name():
     arms = "[[arms]]\nclassifier = { dropout = 0.2 }\n[[arms]]\nscorer = { dropout = 0.2 }\n"
     with pytest.raises(InputError, match="Two arms are called"):
         planned(write("arms.toml", arms))
+
+
+def test_the_baseline_and_the_controls_count_towards_the_limit():
+    with pytest.raises(InputError, match="over 100,000 cells"):
+        grids.plan(seeds=25_001, controls=True)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -63,8 +62,6 @@ def plan(
     experiment, pinned = Experiment.parse(read_toml(file) if file else {}, ""), given or {}
     axes = _axes(flattened(experiment.vary), flattened(vary or {}), flattened(pinned))
     seeds = seeds or experiment.seeds
-    if seeds * prod(map(len, axes.values())) * max(1, len(experiment.arms)) > MAX_CELLS:
-        raise InputError(f"The grid has over {MAX_CELLS:,} cells. Vary less at a time.")
     single = [k for k in axes if len(axes[k]) == 1 and k not in (*SETTINGS, "curriculum.name")]
     below = [experiment.base, *base, {key: axes.pop(key)[0] for key in single}, pinned]
     settings = arms.combinations({key: axes.pop(key) for key in _apart(axes, experiment.arms)})
@@ -75,6 +72,8 @@ def plan(
         chosen = arms.with_controls(chosen, partial(_resolved, below, settings[0]))
     if len(chosen) == 1:
         raise InputError("There is nothing to compare. Try --curriculum none,baby-steps.")
+    if seeds * len(settings) * len(chosen) > MAX_CELLS:
+        raise InputError(f"The grid has over {MAX_CELLS:,} cells. Vary less at a time.")
     grid = {arms.named(own) or "results": _resolved(below, own, chosen) for own in settings}
     networks = {own: {arm: arms.network(c) for arm, c in grid[own].items()} for own in grid}
     for distinct in [*networks.values(), {own: repr(each) for own, each in networks.items()}]:

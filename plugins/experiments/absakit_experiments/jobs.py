@@ -32,7 +32,7 @@ def train_all(workers: Workers, runs: Sequence[Inputs], stages: int | None = Non
             order = storage.digest(data[id(train)], fitting.division(config), scorer)
             scoring[order] = partial(_score, config.table(), train)
         orders.append(order)
-    with workers.apart() as scorers:  # a scorer may set TensorFlow's threads, which is for good
+    with workers.apart() as scorers:  # a scorer may fix TensorFlow's threads for its process
         difficulties = scorers.results("Scoring", scoring)
     training: dict[str, Job] = {}
     keys = []
