@@ -9,8 +9,8 @@ from pathlib import Path
 from time import perf_counter
 
 import absakit
-from absakit.config import layers, resolve
-from absakit.context import focus
+from absakit.data import focus
+from absakit.training import layers, resolve, score
 
 WARM = absakit.Opinion("Warm up.", 0, 4, None, "neutral")
 BERT_FLOPS = 2 * 12 * 12 * 768**2
@@ -24,11 +24,11 @@ def timed(work):
 
 
 def reading(path):
-    from absakit import files, registry
+    from absakit import registry
 
     for reader in registry.of_kind("reader"):
         reader.load()
-    return timed(lambda: files.read(path))
+    return timed(lambda: absakit.read(path))
 
 
 def ontology(path):
@@ -38,8 +38,6 @@ def ontology(path):
 
 
 def scoring(path):
-    from absakit.fitting import score
-
     opinions, config = absakit.read(path).opinions, resolve()
     score(config, [WARM])
     return timed(lambda: score(config, [focus(opinion) for opinion in opinions]))
@@ -56,7 +54,7 @@ def export():
 
 
 def encoding(path, run):
-    encoder, texts = absakit.load(run).network.encoder, {}
+    encoder, texts = absakit.load(run).hybrid.network.encoder, {}
     opinions = absakit.read(path).opinions
     encoder.encode([WARM.text])
     result = timed(lambda: texts.update(encoder.encode(focus(o).text for o in opinions)))

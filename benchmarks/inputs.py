@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 import absakit
-from absakit import files, registry
+from absakit import data, registry
 
 
 def write_all(folder, sizes):
@@ -28,7 +28,7 @@ def write_all(folder, sizes):
             long.append(_within("".join(others[:5]), short[-1], " " + "".join(others[5:])))
         sets |= {f"short-{size}": short, f"long-{size}": long}
     for name, opinions in sets.items():
-        files.Data("", opinions, [{}] * len(opinions)).write(folder / f"{name}.jsonl")
+        data.write(map(data.fields, opinions), folder / f"{name}.jsonl")
         (folder / f"{name}.txt").write_text("".join(o.text + "\n" for o in opinions), "utf-8")
     return {name: len(opinions) for name, opinions in sets.items()}
 

@@ -1,15 +1,14 @@
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import TINY, absa, install
+from support import TINY, WORDS, absa, install
 
-from absakit import AbsaError, registry, storage
+import absakit
+from absakit import registry, storage
 from absakit.authoring.scaffold import scaffold
-from absakit_scorers import nltk_data
 
 settings.register_profile(
     "quick",
@@ -20,6 +19,16 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+NLTK_DATA = storage.cache_folder("nltk_data")
+"""In the user's cache, so that it is downloaded once."""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"lcr_run", "finetune_run", "run", "nltk"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+            item.add_marker(pytest.mark.xdist_group("shared runs"))  # so they are trained once
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -27,11 +36,8 @@ def environment(tmp_path_factory):
     """A cache of the tests' own, and the plugin `words`: a classifier that trains in a blink."""
     root = tmp_path_factory.mktemp("environment")
     install(root / "site", "words", scaffold("classifier", "words", root).read_text())
-    with suppress(AbsaError):  # the tests that need it will say why it is missing
-        nltk_data.ensure()  # into the user's cache, so that it is downloaded once
-    nltk_path = [os.environ.get("NLTK_DATA"), str(storage.cache_folder("nltk_data"))]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NLTK_DATA", os.pathsep.join(filter(None, nltk_path)))
+        patch.setenv("NLTK_DATA", str(NLTK_DATA), prepend=os.pathsep)
         patch.setenv("ABSA_CACHE", str(root / "cache"))
         patch.setenv("PYTHONPATH", str(root / "site"), prepend=os.pathsep)
         patch.setenv("COLUMNS", "200")
@@ -41,8 +47,10 @@ def environment(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
+def in_scratch_folder(request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
 
 
 @pytest.fixture
@@ -65,7 +73,22 @@ def plugin(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def lcr_run(tmp_path_factory, environment):
+def nltk(environment):
+    from absakit_scorers import nltk_data
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ABSA_CACHE", str(NLTK_DATA.parent))
+        nltk_data.ensure()
+
+
+@pytest.fixture(scope="session")
+def words_run(tmp_path_factory, environment):
+    """For tests that need a run, and no network in particular."""
+    return absakit.run(WORDS, out=tmp_path_factory.mktemp("words") / "run").folder
+
+
+@pytest.fixture(scope="session")
+def lcr_run(tmp_path_factory, nltk):
     """The paper's whole system, small, through the command."""
     folder = tmp_path_factory.mktemp("lcr") / "run"
     done = absa(
@@ -94,9 +117,14 @@ def finetune_run(tmp_path_factory, environment):
     return folder
 
 
+@pytest.fixture(params=["lcr_run", "finetune_run"])
+def run(request):
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture(scope="session")
 def semeval():
     folder = Path(os.environ.get("ABSA_DATA", "absent"))
     if not (folder / "EN_REST_SB1_TEST.xml.gold").is_file():
-        pytest.skip("needs the SemEval files, in the folder that ABSA_DATA names")
-    return folder
+        pytest.skip("needs the public data files, in the folder that ABSA_DATA names")
+    return folder.resolve()

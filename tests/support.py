@@ -1,12 +1,20 @@
+import csv
 import json
 import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+from absakit.authoring.scaffold import scaffold
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "plugins/datasets/absakit_datasets/sample"
 TINY = "google/bert_uncased_L-2_H-128_A-2"
+FIXTURES = ROOT / "tests/fixtures"
+TOY = FIXTURES / "encoders/bert"
+"""Random weights, and no download."""
+WORDS = {"classifier": "words", "training.max_epochs": 3}
 QUICK = {"classifier": "words", "scorer": "length", "k": 3, "training.max_epochs": 3}
 QUICK_FLAGS = "--classifier words --scorer length --set training.max_epochs=3"
 
@@ -53,3 +61,20 @@ def install(site, name, source):
 
 def without_times(metrics):
     return {key: value for key, value in metrics.items() if key != "seconds"}
+
+
+def template(kind, name="mine"):
+    return scaffold(kind, name, Path()).read_text()
+
+
+def csv_rows(path, separator=","):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, delimiter=separator))
+
+
+def wait_for(condition, process):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert process.poll() is None
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

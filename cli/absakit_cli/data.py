@@ -17,17 +17,17 @@ def data(
     json: f.Json = False,
 ) -> None:
     """Show what a file is understood to hold, and convert it with -o."""
-    from absakit.files import spare
+    from absakit.data import check_output
 
-    spare(file, output)
+    check_output(output, file)
     read = absakit.read(file, reading)
+    summary = read.summary()
     if output:
         read.write(output)
-        err.print(f"Wrote the {'usable opinions' if read.opinions else 'texts'} to {output}")
+        err.print(f"Wrote {output}")
     if json:
-        print_json(read.summary())
+        print_json(summary)
         return
-    summary = read.summary()
     texts = f"{summary['texts']:,} texts ({summary['texts_without_aspects']:,} with no aspect)"
     print_data(f"{texts}, read as {read.format}", {"": summary})
     first = [

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from absakit.errors import InputError
+from absakit import InputError
 from absakit.options import InputOptions
 
 
@@ -22,14 +22,18 @@ File = Annotated[str, Argument(help="A data file, or - for standard input.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="The file to write.")]
 Data = Annotated[str | None, Option(help="A named data set; see `absa list dataset`.")]
-Train = Annotated[Path | None, Option(help="A labelled file to train on.")]
-Test = Annotated[Path | None, Option(help="A labelled file to report on. Default: 15% of --train.")]
+Train = Annotated[
+    list[Path] | None, Option(help="A labelled file to train on. Repeat it for several.")
+]
+Test = Annotated[
+    list[Path] | None, Option(help="A labelled file to report on. Default: 15% of --train.")
+]
 Scorer = Annotated[str | None, Option(help="What ranks opinions by difficulty. Default: swn-aux.")]
 Curriculum = Annotated[
     str | None, Option(help="Default: none; baby-steps with --scorer, --k or --protocol paper.")
 ]
 Classifier = Annotated[str | None, Option(help="Default: lcr-rot-hop++.")]
-Encoder = Annotated[str | None, Option(help="A pretrained encoder: a hub name or a folder.")]
+Encoder = Annotated[str | None, Option(help="A hub name, NAME@REVISION or a folder.")]
 Ontology = Annotated[str | None, Option(help="auto, restaurant, heracles, learn, none or a file.")]
 Router = Annotated[str | None, Option(help="What picks the answer. Default: validated.")]
 Protocol = Annotated[str | None, Option(help="default or paper.")]

@@ -4,36 +4,52 @@ import faulthandler
 import io
 import logging
 import os
+import signal
 import sys
+from collections.abc import Callable
 
 import typer
 
-from absakit.errors import AbsaError, InputError
-from absakit_cli import data, experiments, ontology, plugins, predict, run
-from absakit_cli.terminal import attached
+from absakit import registry
+from absakit.errors import AbsaError, InputError, unknown
+from absakit_cli import data, plugins, predict, run
+from absakit_cli.terminal import attached, printable
 
-app = typer.Typer(
-    help="Aspect-based sentiment analysis with curriculum learning.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for command in (
-    run.run,
-    predict.predict,
-    predict.evaluate,
-    predict.explain,
-    experiments.report,
-    predict.suggest,
-    data.data,
-    experiments.compare,
-    experiments.tune,
-    plugins.new,
-    plugins.check,
-):
-    app.command()(command)
-app.command("list")(plugins.list_components)
-app.add_typer(ontology.app, name="ontology")
+OWN: dict[str, Callable[..., None]] = {
+    "run": run.run,
+    "predict": predict.predict,
+    "evaluate": predict.evaluate,
+    "explain": predict.explain,
+    "suggest": predict.suggest,
+    "data": data.data,
+    "list": plugins.list_components,
+    "new": plugins.new,
+    "check": plugins.check,
+}
+
+
+def application(called: str) -> typer.Typer:
+    """Of the plugins' commands, only the one called is loaded. Help needs just the summaries."""
+    app = typer.Typer(
+        help="Aspect-based sentiment analysis with curriculum learning.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for name, command in OWN.items():
+        app.command(name)(command)
+    offered = {entry.name: entry.summary for entry in registry.of_kind("command")}
+    for name in sorted(offered.keys() - OWN.keys() - {called}):
+        app.command(name, help=offered[name])(lambda: None)
+    if called not in OWN and not called.startswith("-"):
+        if called.rpartition(":")[2] not in offered:
+            raise unknown("command", called, [*OWN, *offered], registry.breakages())
+        factory = registry.find("command", called).load()
+        if isinstance(factory, typer.Typer):
+            app.add_typer(factory, name=called)
+        else:
+            app.command(called)(factory)
+    return app
 
 
 def _hide_native_noise() -> None:
@@ -47,19 +63,15 @@ def _hide_native_noise() -> None:
 
 
 def main() -> None:
-    os.environ["KERAS_BACKEND"] = "tensorflow"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show a review
     if not os.environ.get("ABSA_DEBUG"):
         _hide_native_noise()
+    # A plain `kill` is taken as Ctrl-C is, so that drafts are removed and workers stopped.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with attached():
-            app()
+            application(next(iter(sys.argv[1:]), "--help"))()
     except (AbsaError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(printable(f"Error: {error}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
-    except ModuleNotFoundError as error:
-        if not (error.name or "").startswith("absakit_"):
-            raise
-        folder = str(error.name).removeprefix("absakit_")
-        sys.exit(f"Error: this command needs the plugin in plugins/{folder}. Install it.")

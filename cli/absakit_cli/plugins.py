@@ -9,7 +9,7 @@ from typer import Argument
 
 from absakit import registry
 from absakit.errors import unknown
-from absakit.hooks import HOOKS
+from absakit.hookspecs import HOOKS
 from absakit_cli import flags as f
 from absakit_cli.terminal import out, print_json, print_table
 

@@ -15,7 +15,7 @@ from absakit_cli.results import left_out, print_classes, print_scores
 from absakit_cli.terminal import err, out, percent, print_json, print_table, printable
 
 if TYPE_CHECKING:
-    from absakit.model import Explanation
+    from absakit.inference import Explanation
 
 Category = Annotated[str | None, Option(help="The aspect's category, if the run knows any.")]
 SHADES = {"left context": (70, 130, 255), "target": (255, 170, 0), "right context": (0, 190, 140)}
@@ -32,19 +32,26 @@ def predict(
     output: f.Output = None,
 ) -> None:
     """Judge aspects. Writes .csv, .tsv, .xlsx or .jsonl with -o, or else prints JSON Lines."""
-    from absakit.streaming import MOVED, predict_text
+    from absakit.data import check_output
+    from absakit.inference import predict_text
 
     if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
         raise InputError("Give one of a file, --text or standard input.")
     if text is None and (aspect or category):
         raise InputError("--aspect and --category go with --text. A file has columns for them.")
-    if text is not None:
-        predict_text(absakit.load(run), text, aspect or [], category, output, options)
-        return
-    counts = absakit.predict_file(absakit.load(run), file or "-", output, options)
-    done, moved = counts.pop("predicted", 0), counts.pop(MOVED, 0)
-    err.print(f"Predicted {done:,}; offsets moved in {moved:,}.", end=" ")
-    err.print(f"Kept without a prediction: {left_out({'left_out': counts})}.")
+    source = None if text is not None else file or "-"
+    check_output(output, source)
+    if source:
+        account = absakit.predict_file(absakit.load(run), source, output, options)
+    else:
+        account = predict_text(
+            absakit.load(run), text or "", aspect or [], category, output, options
+        )
+    if source or account.left_out:
+        err.print(
+            f"Predicted {account.opinions:,} opinions in {account.used:,} of {account.rows:,} "
+            f"rows; offsets moved in {account.moved:,}. Without a prediction: {account.reasons()}."
+        )
 
 
 @f.reads_files
@@ -55,7 +62,7 @@ def evaluate(
     json: f.Json = False,
 ) -> None:
     """Score a run on a labelled file."""
-    from absakit.streaming import evaluate_file
+    from absakit.inference import evaluate_file
 
     figures = evaluate_file(absakit.load(run), file, options)
     if json:
@@ -122,10 +129,9 @@ def suggest(
     output: f.Output = None,
 ) -> None:
     """Pick the unlabelled rows that are most worth labelling next."""
-    from absakit import files
+    from absakit.data import check_output, write
 
-    files.spare(file, output)
-    files.writer_for(output)
+    check_output(output, file)
     model = absakit.load(run)
     rows = absakit.suggest(model, file, n, by=by, difficulty=difficulty, options=options)
-    files.write(rows, files.columns_of(rows), output)
+    write(rows, output)

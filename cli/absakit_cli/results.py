@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from absakit.opinions import LABELS
-from absakit_cli.terminal import out, percent, print_table
+from absakit import LABELS
+from absakit_cli.terminal import accuracy, out, percent, print_table
 
 Figures = Mapping[str, Any]
 
@@ -15,10 +15,17 @@ def left_out(summary: Figures) -> str:
 
 def print_data(title: str, summaries: Mapping[str, Figures]) -> None:
     rows = [
-        [name, s["opinions"], *s["labels"].values(), s["offsets_moved"], left_out(s)]
+        [
+            name,
+            s.get("rows", "–"),
+            s["opinions"],
+            *s["labels"].values(),
+            s["offsets_moved"],
+            left_out(s),
+        ]
         for name, s in summaries.items()
     ]
-    print_table(title, ["", "opinions", *LABELS, "offsets moved", "left out"], rows)
+    print_table(title, ["", "rows", "opinions", *LABELS, "offsets moved", "left out"], rows)
 
 
 def print_scores(figures: Figures) -> None:
@@ -27,15 +34,23 @@ def print_scores(figures: Figures) -> None:
         "network": "network",
         "ontology": "ontology",
         "test": "hybrid",
+        "unseen": "hybrid, on texts not seen in training",
         "implicit": "implicit aspects",
     }
     rows = [
-        [name, percent(s["accuracy"]), percent(s["macro_f1"]), percent(s.get("coverage", 1.0))]
+        [name, s["n"], accuracy(s), percent(s["macro_f1"]), percent(s.get("coverage", 1.0))]
         for key, name in parts.items()
         if (s := figures.get(key))
     ]
     title = f"On {figures['test']['n']:,} test opinions"
-    print_table(title, ["", "accuracy", "macro-F1", "coverage"], rows)
+    print_table(title, ["", "n", "accuracy [95%]", "macro-F1", "coverage"], rows)
+    if (seen := figures.get("seen_in_training")) is None:
+        out.print("This run has format 1, so it can't tell which of these texts it trained on.\n")
+    elif seen["texts"]:
+        out.print(
+            f"{seen['texts']:,} of these texts, with {seen['opinions']:,} opinions, also occur in "
+            "training. Quote the figure on those not seen.\n"
+        )
     if extraction := figures.get("extraction"):
         header = ["precision", "recall", "F1", "F1 with polarity"]
         print_table(
@@ -70,8 +85,8 @@ def print_run(metrics: Figures) -> None:
     kept = metrics["curve"][metrics["kept_epoch"] - 1]["stage"]
     out.print(
         f"Kept the network of epoch {metrics['kept_epoch']} (stage {kept}): "
-        f"{percent(network['in_sample_accuracy'])} in sample. "
-        f"The last network scores {percent(network['last_accuracy'])}.\n"
+        f"{accuracy(network, 'in_sample_accuracy')} in sample. "
+        f"The last network scores {accuracy(network, 'last_accuracy')}.\n"
         f"Test texts that also occur in training: {data['test_texts_in_training']:,}.\n"
         "Seconds: " + ", ".join(f"{name} {s:.1f}" for name, s in metrics["seconds"].items()) + "."
     )

@@ -1,5 +1,6 @@
 """`absa run`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -17,6 +18,9 @@ def run(
     data: f.Data = None,
     train: f.Train = None,
     test: f.Test = None,
+    start_from: Annotated[
+        Path | None, Option("--from", metavar="RUN", help="Start from this run's weights.")
+    ] = None,
     scorer: f.Scorer = None,
     curriculum: f.Curriculum = None,
     k: f.K = None,
@@ -34,7 +38,7 @@ def run(
     config: f.Config = None,
     set_: f.Set = None,
     out: f.Out = None,
-    resume: Annotated[bool, Option("--resume", help="Go on from the last finished stage.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Go on where a run was stopped.")] = False,
     json: f.Json = False,
 ) -> None:
     """Train a model, test it and save it."""
@@ -47,6 +51,7 @@ def run(
         data=data,
         train=train,
         test=test,
+        start_from=start_from,
         scorer=scorer,
         curriculum=curriculum,
         k=k,

@@ -4,7 +4,7 @@ import json
 import logging
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -15,18 +15,32 @@ from rich.text import Text
 
 from absakit import progress
 
-out = Console(markup=False, highlight=False, emoji=False)
-err = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_SYMBOLS = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\t\n"}
+_SYMBOLS |= dict.fromkeys(range(0x7F, 0xA0), 0xFFFD) | {ord("\r"): ord(" ")}
 
 
 def printable(text: str) -> str:
-    """Users' text with its control characters blanked, so that it can't steer the terminal."""
-    return _CONTROL.sub(" ", text)
+    """Users' text with a symbol for each control character, so that it can't steer a terminal."""
+    return text.translate(_SYMBOLS)
 
 
-def percent(fraction: float | None) -> str:
-    return "–" if fraction is None else f"{fraction:.1%}"
+class _Console(Console):
+    def print(self, *objects: Any, **settings: Any) -> None:
+        super().print(*(printable(x) if isinstance(x, str) else x for x in objects), **settings)
+
+
+out = _Console(markup=False, highlight=False, emoji=False)
+err = _Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
+
+
+def percent(fraction: float | None, interval: Sequence[float] | None = None) -> str:
+    shown = "–" if fraction is None else f"{fraction:.1%}"
+    return f"{shown} [{100 * interval[0]:.1f}, {100 * interval[1]:.1f}]" if interval else shown
+
+
+def accuracy(scores: Mapping[str, Any], key: str = "accuracy") -> str:
+    """With its 95% interval."""
+    return percent(scores[key], scores.get(f"{key}_interval"))
 
 
 def print_json(value: Any) -> None:
@@ -38,8 +52,10 @@ def print_table(title: str, header: Iterable[str], rows: Iterable[Iterable[Any]]
     cells = [[printable(f"{c:,}" if isinstance(c, int) else str(c)) for c in row] for row in rows]
     table = Table(box=None, header_style="dim", pad_edge=False)
     for place, name in enumerate(header):
-        numeric = place and all(re.fullmatch(r"[-+–\d.,%± s]*", row[place]) for row in cells)
-        table.add_column(name, justify="right" if numeric else "left", overflow="fold")
+        numeric = place and all(re.fullmatch(r"[-+–\d.,%± s\[\]]*", row[place]) for row in cells)
+        table.add_column(
+            Text(printable(name)), justify="right" if numeric else "left", overflow="fold"
+        )
     for row in cells:
         table.add_row(*map(Text, row))
     out.print(Text(printable(title), "bold"), table, "", sep="\n")

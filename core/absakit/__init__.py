@@ -7,44 +7,44 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from absakit.course import Course as Course
-    from absakit.course import Stage as Stage
+    from absakit.data import read as read
     from absakit.errors import AbsaError as AbsaError
     from absakit.errors import InputError as InputError
-    from absakit.files import read as read
-    from absakit.hooks import Component as Component
-    from absakit.hooks import hookimpl as hookimpl
-    from absakit.model import Model as Model
-    from absakit.model import Prediction as Prediction
+    from absakit.hookspecs import Component as Component
+    from absakit.hookspecs import hookimpl as hookimpl
+    from absakit.inference import Model as Model
+    from absakit.inference import Prediction as Prediction
+    from absakit.inference import load as load
+    from absakit.inference import predict_file as predict_file
+    from absakit.inference import suggest as suggest
     from absakit.opinions import LABELS as LABELS
     from absakit.opinions import Opinion as Opinion
+    from absakit.opinions import Passage as Passage
+    from absakit.opinions import Span as Span
     from absakit.options import CurriculumOptions as CurriculumOptions
     from absakit.options import Options as Options
     from absakit.protocols import Decision as Decision
     from absakit.protocols import Epoch as Epoch
     from absakit.protocols import Highlight as Highlight
-    from absakit.runs import run as run
-    from absakit.saving import load as load
-    from absakit.streaming import predict_file as predict_file
-    from absakit.suggesting import suggest as suggest
+    from absakit.protocols import Stage as Stage
+    from absakit.training import Course as Course
+    from absakit.training import run as run
 
 _MODULES = {
-    "course": ["Course", "Stage"],
+    "data": ["read"],
     "errors": ["AbsaError", "InputError"],
-    "files": ["read"],
-    "hooks": ["Component", "hookimpl"],
-    "model": ["Model", "Prediction"],
-    "opinions": ["LABELS", "Opinion"],
+    "hookspecs": ["Component", "hookimpl"],
+    "inference": ["Model", "Prediction", "load", "predict_file", "suggest"],
+    "opinions": ["LABELS", "Opinion", "Passage", "Span"],
     "options": ["CurriculumOptions", "Options"],
-    "protocols": ["Decision", "Epoch", "Highlight"],
-    "runs": ["run"],
-    "saving": ["load"],
-    "streaming": ["predict_file"],
-    "suggesting": ["suggest"],
+    "protocols": ["Decision", "Epoch", "Highlight", "Stage"],
+    "training": ["Course", "run"],
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("options", "protocols", "testing"):
+        return import_module(f"absakit.{name}")
     for module, names in _MODULES.items():
         if name in names:
             return getattr(import_module(f"absakit.{module}"), name)

@@ -13,6 +13,17 @@ def accuracy(probabilities: Probabilities, labels: Indices) -> float:
     return float((probabilities.argmax(1) == labels).mean())
 
 
+def interval(share: float, n: int, z: float = 1.96) -> list[float] | None:
+    """Wilson's 95% interval for a share of `n` independent cases."""
+    if not n:
+        return None
+    middle, reach = (
+        share + z**2 / (2 * n),
+        z * (share * (1 - share) / n + (z / (2 * n)) ** 2) ** 0.5,
+    )
+    return [float(np.clip(end / (1 + z**2 / n), 0, 1)) for end in (middle - reach, middle + reach)]
+
+
 def scores(predicted: Indices, labels: Indices) -> dict[str, Any]:
     """Macro-F1 averages over the labels that occur, as the truth or as an answer."""
     confusion = np.zeros((len(LABELS), len(LABELS)), int)
@@ -26,6 +37,7 @@ def scores(predicted: Indices, labels: Indices) -> dict[str, Any]:
     return {
         "n": len(labels),
         "accuracy": float(hits.sum() / len(labels)) if present else None,
+        "accuracy_interval": interval(hits.sum() / max(len(labels), 1), len(labels)),
         "macro_f1": float(np.mean(present)) if present else None,
         "classes": classes,
         "confusion": confusion.tolist(),

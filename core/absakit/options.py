@@ -5,7 +5,8 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from absakit.errors import InputError, unknown
+from absakit.errors import InputError
+from absakit.errors import unknown as unknown
 from absakit.opinions import LABELS, SPELLINGS
 
 
@@ -35,6 +36,14 @@ class Options(BaseModel):
 
     def check(self) -> None:
         """Raises `InputError` if a new run would not find something named here, such as a file."""
+
+    def unused(self) -> dict[str, str]:
+        """The options that do nothing beside the others' values, each with the reason."""
+        return {}
+
+    def sources(self) -> Any:
+        """What else results depend on, such as a file's digest. Kept results are keyed by it."""
+        return None
 
     def table(self) -> dict[str, Any]:
         """The values as TOML and JSON hold them."""
@@ -84,6 +93,22 @@ class InputOptions(Options):
     )
     """`marked` keeps only those that say so, and still refuses an aspect that isn't in its text."""
     keep_going: bool = Field(default=False, description="leave bad rows out instead of stopping")
+
+    @classmethod
+    def given(cls, options: object) -> "InputOptions":
+        """A caller's options, which may be None."""
+        if not isinstance(options, InputOptions | None):
+            raise InputError("Give the options as an absakit.options.InputOptions.")
+        return options or cls()
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "".encode(encoding or "utf-8")
+        except LookupError:
+            raise ValueError("it is unknown; try utf-8 or cp1252") from None
+        return encoding
 
     @field_validator("labels")
     @classmethod

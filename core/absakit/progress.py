@@ -1,5 +1,6 @@
-"""Lets library code report progress and time itself, without knowing who is watching."""
+"""Progress, notices and timing, for library code that does not know who is watching."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -10,6 +11,11 @@ Display = Callable[[str, int | None], AbstractContextManager[Advance]]
 
 display: ContextVar[Display | None] = ContextVar("display", default=None)
 """Set by an interface that draws progress bars."""
+
+
+def notice(message: str) -> None:
+    """Tells the user something that is no error."""
+    logging.getLogger("absakit").warning("%s", message)
 
 
 def task(description: str, total: int | None = None) -> AbstractContextManager[Advance]:

@@ -1,29 +1,52 @@
 """What each kind of component must do."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Literal, Protocol
+from typing import IO, TYPE_CHECKING, Any, Literal, Protocol
 
 from numpy.typing import ArrayLike, NDArray
 
 from absakit.arrays import Indices, Probabilities
-from absakit.course import Course, Stage
-from absakit.opinions import Opinion, Passage, Span
+from absakit.data import Record
+from absakit.opinions import Opinion, Span
+from absakit.opinions import Passage as Passage
 from absakit.options import InputOptions
-from absakit.rows import Record
+
+if TYPE_CHECKING:
+    from absakit.training import Course
 
 State = dict[str, NDArray[Any]]
+"""Arrays of numbers, by name."""
+WEIGHTS = "weights.safetensors"
+"""The file in which a network saves what `start_from` needs and `load` does not."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Indices to train on for at most `epochs`, or else until converged. They may repeat."""
+
+    indices: Indices
+    epochs: int | None = None
 
 
 @dataclass(frozen=True)
 class Epoch:
-    """One pass over a stage."""
+    """One pass over a stage.
+
+    To be resumable within it, call `reached(n)` after the nth update, and skip the first `done`.
+    """
 
     seed: int
     options: Any
     """The classifier's options, with this stage's own settings on top."""
     max_updates: int | None = None
+    number: int = 0
+    """How many epochs this stage has had."""
+    span: Callable[[], tuple[float, float]] = lambda: (0.0, 1.0)
+    """Where the stage begins and ends in the whole course, for a learning-rate schedule."""
+    done: int = 0
+    reached: Callable[[int], None] = lambda _: None
 
 
 @dataclass(frozen=True)
@@ -52,27 +75,38 @@ class Scorer(Protocol):
 
 
 class Curriculum(Protocol):
-    def __call__(self, course: Course, options: Any, /) -> Iterable[ArrayLike | Stage]:
+    def __call__(self, course: "Course", options: Any, /) -> Iterable[ArrayLike | Stage]:
         """Yields each stage's indices into `course.opinions`, once the last one is trained."""
 
 
-class Classifier(Protocol):
-    """Built from its options, then either prepared and trained, or loaded."""
+class Learner(Protocol):
+    """What the training loop drives. Its items are opinions or passages.
 
-    def prepare(self, opinions: Sequence[Opinion], seed: int) -> None:
-        """Sees the training opinions once, to size itself and draw its first weights."""
+    It may also have `start_from(folder)`, which makes `prepare` take the weights saved there.
+    """
 
-    def train(self, opinions: Sequence[Opinion], epoch: Epoch) -> int:
-        """Goes through the opinions once, and returns the number of updates made."""
+    def prepare(self, items: Sequence[Any], seed: int, /) -> None:
+        """Sees the training items once, to size itself and draw its first weights."""
 
-    def predict(self, opinions: Sequence[Opinion]) -> Probabilities: ...
-
-    def explain(self, opinion: Opinion) -> list[Highlight]: ...
+    def train(self, items: Sequence[Any], epoch: Epoch, /) -> int:
+        """Goes through the items once, and returns the number of updates made."""
 
     def get_state(self, resumable: bool) -> State:
-        """A copy of what `predict` needs and, if `resumable`, of what `train` needs too."""
+        """A copy of what prediction needs and, if `resumable`, of what `train` needs too."""
 
     def set_state(self, state: State) -> None: ...
+
+
+class Classifier(Learner, Protocol):
+    """Built from its options, then either prepared and trained, or loaded.
+
+    Once trained on English, it is given no other language, unless it has `multilingual = True`.
+    """
+
+    def predict(self, opinions: Sequence[Opinion]) -> Probabilities:
+        """It is never shown a label, and may be called before any `train`."""
+
+    def explain(self, opinion: Opinion) -> list[Highlight]: ...
 
     def save(self, folder: Path) -> None:
         """Writes data, never code or a pickle, into an empty folder."""
@@ -93,9 +127,11 @@ class Router(Protocol):
 
 
 class Extractor(Protocol):
-    """Built from its options, then either fitted or loaded."""
+    """Built from its options, then either trained or loaded.
 
-    def fit(self, train: Sequence[Passage], validation: Sequence[Passage], seed: int) -> None: ...
+    One that learns in epochs is also a `Learner`, with `validate(passages)` giving its F1. Any
+    other has `fit(train, validation, seed)`, which gets the passages once.
+    """
 
     def extract(self, sentences: Sequence[str]) -> list[list[Span]]: ...
 
@@ -105,7 +141,10 @@ class Extractor(Protocol):
 
 
 class Reader(Protocol):
-    """Built from a path and the `InputOptions`."""
+    """Built from a path and the `InputOptions`.
+
+    It may list in `ignores` the options that mean nothing to its format, so that they are refused.
+    """
 
     def __init__(self, path: Path, options: InputOptions) -> None: ...
 

@@ -2,18 +2,18 @@
 
 import pkgutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from types import SimpleNamespace
 from typing import Any
 
 import pluggy
 
-from absakit import hooks
 from absakit.errors import AbsaError, InputError, unknown
-from absakit.hooks import HOOKS, Component
+from absakit.hookspecs import HOOKS, Component, Hooks
 from absakit.options import CurriculumOptions, Options
+from absakit.progress import notice
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,29 @@ class Entry:
         except Exception as error:
             message = f"The {self.kind} '{self.qualified}' failed to load: {_cause(error)}."
             raise AbsaError(f"{message} Reinstall {self.distribution}.") from error
+
+    @contextmanager
+    def isolated(self) -> Iterator[None]:
+        """For a component that nobody asked for by name: its failure is reported, and no more."""
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            notice(f"The {self.kind} '{self.qualified}' failed, and is skipped: {_cause(error)}")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A chosen component and its options."""
+
+    name: str
+    entry: Entry
+    options: Any
+
+    def build(self) -> Any:
+        return self.entry.load()(self.options)
+
+    def table(self) -> dict[str, Any]:
+        return {"name": self.name, **self.options.table()}
 
 
 @cache
@@ -78,7 +101,7 @@ def breakages() -> str:
 def _offered(point: EntryPoint) -> Iterator[Entry]:
     distribution = _distribution(point)
     manager = pluggy.PluginManager("absa")
-    manager.add_hookspecs(SimpleNamespace(**dict.fromkeys(HOOKS.values(), hooks.components)))  # type: ignore[arg-type]
+    manager.add_hookspecs(Hooks)
     try:
         plugin = point.load()
         manager.register(plugin, distribution)

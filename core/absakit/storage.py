@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
+import platform
 import shutil
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,7 +15,11 @@ from uuid import uuid4
 
 from platformdirs import user_cache_path
 
+from absakit.errors import InputError
+
 _CHECKSUMS = "checksums.json"
+_DRAFT = f"absakit-{zlib.crc32(platform.node().encode()):08x}"
+"""With the process's number, this tells whose a draft is, even on a shared disk."""
 
 
 def cache_folder(name: str) -> Path:
@@ -21,15 +27,40 @@ def cache_folder(name: str) -> Path:
 
 
 @contextmanager
+def _draft(folder: Path) -> Iterator[Path]:
+    path = folder / f".{_DRAFT}.{os.getpid()}.{uuid4().hex[:8]}.draft"
+    try:
+        yield path
+    finally:
+        remove(path)
+
+
+@contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yields a draft path to make a file or folder at. It becomes `path` only on success."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid4().hex[:8]}.draft")
-    try:
+    with _draft(path.parent) as draft:
         yield draft
         draft.replace(path)
-    finally:
-        remove(draft)
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A private temporary folder."""
+    clear_drafts(Path(tempfile.gettempdir()))
+    with _draft(Path(tempfile.gettempdir())) as folder:
+        folder.mkdir(0o700)
+        yield folder
+
+
+def clear_drafts(folder: Path) -> None:
+    """Removes what killed processes left there."""
+    for draft in list(folder.glob(f".{_DRAFT}.*.draft")):
+        from psutil import pid_exists
+
+        with suppress(OSError, ValueError):
+            if not pid_exists(int(draft.name.split(".")[2])):
+                remove(draft)
 
 
 def remove(path: Path) -> None:
@@ -41,7 +72,7 @@ def remove(path: Path) -> None:
 
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as draft:
-        draft.write_text(text, "utf-8")
+        draft.write_text(text, "utf-8", "backslashreplace")
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -49,7 +80,10 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        raise InputError(f"{path} is missing or damaged. Restore it from a copy.") from None
 
 
 def digest(*parts: object) -> str:
@@ -68,12 +102,13 @@ def seal(folder: Path) -> None:
     write_json(folder / _CHECKSUMS, {p.relative_to(folder).as_posix(): _crc(p) for p in files})
 
 
-def intact(folder: Path) -> bool:
+def intact(folder: Path, *, unread: str | None = None) -> bool:
+    """Whether the files are as sealed, but for those named `unread`, which the caller won't use."""
     try:
         recorded = read_json(folder / _CHECKSUMS)
-        files = {folder / name: crc for name, crc in recorded.items()}
+        files = {folder / name: crc for name, crc in recorded.items() if Path(name).name != unread}
         return all(path.is_file() and _crc(path) == crc for path, crc in files.items())
-    except (OSError, ValueError, AttributeError):
+    except (OSError, InputError, AttributeError):
         return False
 
 
@@ -83,22 +118,3 @@ def _crc(path: Path) -> int:
         while block := file.read(1 << 20):
             crc = zlib.crc32(block, crc)
     return crc
-
-
-def recall(cache: str, key: str) -> bytes | None:
-    """A cache entry, or None if it is absent or damaged."""
-    try:
-        stored = (cache_folder(cache) / key[:2] / key).read_bytes()
-    except OSError:
-        return None
-    return stored[4:] if stored[:4] == _stamp(key, stored[4:]) else None
-
-
-def remember(cache: str, key: str, value: bytes) -> None:
-    """Stores a cache entry. A full or read-only disk costs only the entry."""
-    with suppress(OSError), atomic(cache_folder(cache) / key[:2] / key) as draft:
-        draft.write_bytes(_stamp(key, value) + value)
-
-
-def _stamp(key: str, value: bytes) -> bytes:
-    return zlib.crc32(value, zlib.crc32(key.encode())).to_bytes(4)

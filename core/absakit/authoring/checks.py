@@ -12,9 +12,9 @@ import tomli_w
 from absakit import registry
 from absakit.authoring import contracts
 from absakit.authoring.contracts import expect
-from absakit.config import Choice
 from absakit.errors import AbsaError, InputError, unknown
-from absakit.hooks import HOOKS
+from absakit.hookspecs import HOOKS
+from absakit.registry import Choice
 
 HEAVY = {"jax", "keras", "matplotlib", "nltk", "openvino", "owlready2", "pandas", "scipy"}
 HEAVY |= {"sklearn", "tensorflow", "torch", "transformers"}

@@ -10,14 +10,16 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+from safetensors.numpy import load, save
 
 from absakit.arrays import Floats, Probabilities, answered, labels_of
-from absakit.config import Choice
-from absakit.course import Course, checked_difficulty, checked_stages
 from absakit.errors import AbsaError
-from absakit.model import checked_decisions
+from absakit.inference.hybrid import checked_decisions
 from absakit.opinions import LABELS, Opinion
 from absakit.protocols import Classifier, Epoch
+from absakit.registry import Choice
+from absakit.training.checkpoints import checked_state
+from absakit.training.course import Course, checked_difficulty, checked_stages
 
 Checks = dict[str, Callable[[], object]]
 SAME_SEED, UNCHANGED = "same seed, same output", "inputs unchanged"
@@ -143,9 +145,18 @@ def classifier(choice: Choice) -> Checks:
             close(loaded.predict(unlabelled), "It answers differently after save and load.")
 
     def state() -> None:
-        other = trained()
-        other.set_state(learned().get_state(False))
-        close(other.predict(unlabelled), "set_state does not bring back what get_state gave.")
+        for resumable in (False, True):
+            other = trained(epochs=0)
+            other.set_state(load(save(checked_state(learned().get_state(resumable)))))
+            close(other.predict(unlabelled), "set_state does not bring back what get_state gave.")
+
+    def untrained() -> None:
+        shape = np.shape(trained(epochs=0).predict(unlabelled))
+        expect(shape == (len(OPINIONS), len(LABELS)), "It must predict once it is prepared.")
+
+    def counts() -> None:
+        updates = trained(epochs=0).train(OPINIONS, Epoch(0, choice.options, max_updates=1))
+        expect(updates in (0, 1), "train must return its number of updates, at most max_updates.")
 
     def evidence() -> None:
         inside = (
@@ -160,6 +171,8 @@ def classifier(choice: Choice) -> Checks:
         "batching changes nothing": batching,
         "save and load": save_and_load,
         "state round-trip": state,
+        "predict before train": untrained,
+        "counts its updates": counts,
         "evidence": evidence,
         SAME_SEED: lambda: _twice(lambda: trained().predict(unlabelled).tobytes()),
         UNCHANGED: lambda: _unchanged(list(OPINIONS), lambda given: trained(given).predict(given)),

@@ -31,9 +31,9 @@ def absa_writers() -> list[Component]:
         {
             "csv": ("delimited:write_csv", "Comma-separated values"),
             "tsv": ("delimited:write_tsv", "Tab-separated values"),
-            "xlsx": ("workbooks:write", "A spreadsheet"),
+            "xlsx": ("xlsx:write", "A spreadsheet"),
             "jsonl": ("jsonlines:write", "JSON Lines"),
-            "xml": ("semeval:write", "SemEval-2016 XML, which has no place for other columns"),
+            "xml": ("semeval:write", "SemEval-2016 XML"),
         }
     )
 

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from absakit import InputError
-from absakit.errors import unknown
-from absakit.options import InputOptions
-from absakit.rows import Record
+from absakit.data import ABOVE_HEADER, FIELDS, Record
+from absakit.options import InputOptions, unknown
 
 USUAL = {
     "text": ("text", "sentence", "review", "reviewtext"),
@@ -25,7 +24,33 @@ USUAL = {
 HEADER_DEPTH = 50
 _WHOLE_NUMBER = re.compile(r"[+-]?\d{1,9}(\.0*|,0{1,2}|(\.\d+)?[eE]\+?0?\d)?")
 
+_MISSING = {
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "<na>",
+    "nan",
+    "null",
+    "none",
+    "nil",
+    "\\n",
+    "-",
+    "?",
+    "unknown",
+}
+"""How exports spell a number or an id that is not there."""
+
 Cells = Sequence[Any]
+
+
+class Line(NamedTuple):
+    """A table's row. In a text file it starts at `line`, and `quoted` is a lone empty cell."""
+
+    number: int
+    cells: Cells
+    line: int | None = None
+    quoted: bool = False
 
 
 def _plain(name: Any) -> str:
@@ -83,26 +108,38 @@ def layout(header: Sequence[str], options: InputOptions, name: str) -> dict[str,
     return {field: header[places[0]] for field, places in found.items()}
 
 
-def table_records(
-    rows: Iterable[tuple[int, Cells]], options: InputOptions, name: str
-) -> Iterator[Record]:
-    """Records from numbered rows, skipping what stands above the header and empty rows."""
-    filled = ((n, cells) for n, cells in rows if any(as_text(cell).strip() for cell in cells))
+def table_records(lines: Iterable[Line], options: InputOptions, name: str) -> Iterator[Record]:
+    """A record for each row but the header. One with nothing in it is no row."""
+    filled = (line for line in lines if line.quoted or any(_written(line)))
     top = list(islice(filled, HEADER_DEPTH))
-    index = find_header((cells for _, cells in top), options)[1]
-    written = [as_text(cell).strip() for cell in top[index][1]] if top else []
+    index = find_header((line.cells for line in top), options)[1]
+    written = _written(top[index]) if top else []
     require(written, options, name)
     header, fields = _distinct(written), layout(written, options, name)
-    for number, cells in chain(top[index + 1 :], filled):
-        where = f"row {number}"
-        if [as_text(cell).strip() for cell in cells] == written:
-            continue  # files were joined, each with its header
+    # People leave off the empty cells of a text that holds no opinion. Any other gap is damage.
+    optional = {"", *(column for field, column in fields.items() if field != "text")}
+    least = max(n for n, column in enumerate(written, 1) if column not in optional)
+    for line in top[:index]:
+        yield Record(f"row {line.number}", " ".join(_written(line)).strip(), skipped=ABOVE_HEADER)
+    for line in chain(top[index + 1 :], filled):
+        where, cells, own = f"row {line.number}", line.cells, _written(line)
+        if own == written and len(own) > 1:  # files were joined, each with its header
+            yield Record(where, "", skipped="header repeated")
+            continue
         values = zip(header, written, chain(cells, [""] * len(header)), strict=False)
         found = record(where, {k: v for k, named, v in values if named or v != ""}, fields)
-        if any(as_text(cell).strip() for cell in cells[len(header) :]):
-            problem = "there are more cells than columns. Put quotes around text with a separator."
+        if len(cells) < least or any(own[len(header) :]):
+            problem = (
+                f"there are {'fewer' if len(cells) < least else 'more'} cells than columns: line "
+                f"{line.line} has {len(cells)}, and the header {len(header)}. Put quotes around "
+                "text that holds a separator or a line break."
+            )
             found = replace(found, text=" | ".join(map(as_text, cells)), problem=problem)
         yield found
+
+
+def _written(line: Line) -> list[str]:
+    return [as_text(cell).strip() for cell in line.cells]
 
 
 def _distinct(header: Sequence[str]) -> list[str]:
@@ -122,15 +159,16 @@ def record(where: str, row: Mapping[str, Any], fields: Mapping[str, str]) -> Rec
     for field in ("start", "end", "ordinal"):
         if _WHOLE_NUMBER.fullmatch(written := cells.get(field, "").strip()):
             numbers[field] = round(float(written.replace(",", ".")))
-        elif written.casefold() not in ("", "na", "n/a", "nan", "null", "none"):
+        elif written.casefold() not in _MISSING:
             problem = (
                 f"{fields[field]} is {written[:40]!r}, not a whole number. Mend it, or if that "
                 f"column is not the aspect's {field}, pass --column {field}= to ignore it."
             )
-    understood = tuple(
-        fields[field] for field in ("polarity", "review", "ordinal") if field in fields
-    )
-    ours = {*fields.values()} - {*understood}
+    understood = tuple(fields[field] for field in ("polarity", "review") if field in fields)
+    ours = {
+        column for field, column in fields.items() if field in FIELDS and column not in understood
+    }
+    review = cells.get("review", "").strip()
     return Record(
         where=where,
         text=cells.get("text", ""),
@@ -140,7 +178,7 @@ def record(where: str, row: Mapping[str, Any], fields: Mapping[str, str]) -> Rec
         ordinal=numbers.get("ordinal"),
         category=cells.get("category", "").strip() or None,
         polarity=cells.get("polarity"),
-        review=cells.get("review", "").strip() or None,
+        review=None if review.casefold() in _MISSING else review,
         columns={column: value for column, value in row.items() if column not in ours},
         understood=understood,
         problem=problem,

@@ -3,92 +3,121 @@
 import csv
 import io
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from absakit import InputError
-from absakit.rows import Record
-from absakit_datasets import columns, flat
+from absakit.data import FIELDS, Record
+from absakit_datasets import columns, flat, formulas
+from absakit_datasets.columns import Line
+from absakit_datasets.flat import Untyped
 from absakit_datasets.text import MAX_LINE, TextFile
 
 NO_SEPARATOR = "\x1f"
 SEPARATORS = (NO_SEPARATOR, ",", ";", "\t", "|")
-# A spreadsheet runs such a cell as a formula, unless an apostrophe comes first. A cell that
-# looks guarded already gets one too, so that reading can always take one off.
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
-_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
+_NAME = re.compile(r"(\S+( \S+){0,3}(?<![.!]))?")
+"""What a column's name looks like, and a review's first clause does not."""
+
+
+class Header(NamedTuple):
+    fields: int
+    """How many it names. With none, it is only the file's first line."""
+    line: int
+    separator: str
+    names: list[str]
 
 
 class Delimited(TextFile):
+    ignores = ("sheet",)
+
     @cached_property
-    def _header(self) -> tuple[int, int, str, list[str]]:
-        """The number of fields named, the header's index, the separator and the header."""
+    def _header(self) -> Header:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
         top = [line for line in re.split(r"\r\n?|\n", self.head) if line.strip(" ,;\t|")]
-        options = []
+        found = []
         for separator in SEPARATORS:
             split = partial(csv.reader, delimiter=separator)
             rows = [
                 next(split([line], skipinitialspace=True)) for line in top[: columns.HEADER_DEPTH]
             ]
             count, index = columns.find_header(rows, self.options)
-            options.append((count, index, separator, next(split(top[index : index + 1]), [])))
-        return max(options, key=lambda option: (option[0], -option[1], len(option[3])))
+            found.append(Header(count, index, separator, next(split(top[index : index + 1]), [])))
+        return max(found, key=lambda header: (header.fields, -header.line, len(header.names)))
 
     def claim(self) -> int:
         if self.named(".csv", ".tsv"):
-            return 3 if self.encoding else 0
-        count, index, *_ = self._header
+            return 3
+        fields, line, _, names = self._header
         # A text column alone is weak evidence: a review can start with "Text, ".
-        sure = count > 1 or (count and (self.options.columns or not (index or self.named(".txt"))))
-        return 2 if sure else 0
+        named = fields and (any(self.options.columns.values()) or (not line and len(names) == 1))
+        if self.is_text and (fields > 1 or named):
+            return 3
+        return 2 if self.is_text and any(map(self._even, SEPARATORS)) else 0
+
+    def _even(self, separator: str) -> bool:
+        """Whether nearly all rows have as many cells as an early one that looks like names."""
+        rows: list[list[str]] = []
+        with suppress(csv.Error):
+            rows += filter(any, csv.reader(io.StringIO(self.head, newline=""), delimiter=separator))
+        for width, count in Counter(len(row) for row in rows if len(row) > 1).most_common(1):
+            first = next(n for n, row in enumerate(rows) if len(row) == width)
+            even = count >= max(2, 0.8 * (len(rows) - first), first)
+            return even and all(map(_NAME.fullmatch, rows[first]))
+        return False
 
     def records(self) -> Iterator[Record]:
-        return columns.table_records(self._rows(self._quoting), self.options, self.path.name)
+        return columns.table_records(self._lines(self._quoting), self.options, self.path.name)
 
     @cached_property
     def _quoting(self) -> int:
-        """Many tools write TSV with no quoting at all, so a quote in it is only a quote."""
-        try:
-            deque(self._rows(csv.QUOTE_MINIMAL) if self._header[2] == "\t" else [], maxlen=0)
-        except InputError:
-            return csv.QUOTE_NONE
+        """Many tools write TSV and plain lines with no quoting, so a quote is only a quote."""
+        separator = self._header.separator
+        if separator == "\t" or (separator == NO_SEPARATOR and not self.named(".csv")):
+            try:
+                deque(csv.reader(self.lines(), delimiter=separator, strict=True), maxlen=0)
+            except csv.Error:
+                return csv.QUOTE_NONE
         return csv.QUOTE_MINIMAL
 
-    def _rows(self, quoting: Any) -> Iterator[tuple[int, list[str]]]:
-        _, _, separator, header = self._header
-        spaced = len(header) > 1 and all(name.startswith(" ") for name in header[1:])
+    def _lines(self, quoting: Any) -> Iterator[Line]:
+        _, _, separator, names = self._header
+        spaced = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
+        ours = {*FIELDS} <= {*names}  # only our own files have guards to take off
+        source: list[str] = []
         rows = csv.reader(
-            self.lines(), delimiter=separator, quoting=quoting, skipinitialspace=spaced, strict=True
+            (source.append(line) or line for line in self.lines()),  # type: ignore[func-returns-value]
+            delimiter=separator,
+            quoting=quoting,
+            skipinitialspace=spaced,
+            strict=True,
         )
-        number = 0
+        number, line = 0, 1
         try:
             for number, cells in enumerate(rows, 1):
-                yield number, [_unguarded(cell) for cell in cells]
+                tabs = {own.count("\t") + 1 for own in source if own.strip()}
+                if separator == "\t" and len(source) > 1 and tabs == {len(names)}:
+                    raise csv.Error(f"it runs to line {rows.line_num}, though each is a whole row")
+                cells = [Untyped(formulas.unguarded(cell) if ours else cell) for cell in cells]
+                yield Line(number, cells, line, source[0].strip() == '""')
+                line = rows.line_num + 1
+                source.clear()
         except csv.Error as error:
             raise InputError(
-                f"In row {number + 1} of {self.path.name}, the quotes don't pair up ({error}). "
-                'Write a quote inside a quoted cell twice, as "".'
+                f"In line {line} of {self.path.name}, the quotes don't pair up ({error}). "
+                'Put quotes around that cell, and write each quote inside it twice, as "".'
             ) from None
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def _guarded(cell: Any) -> Any:
-    risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if risky else cell
 
 
 def _write(
     rows: Iterable[Mapping[str, Any]], names: Sequence[str], out: IO[bytes], *, separator: str
 ) -> None:
-    with io.TextIOWrapper(out, "utf-8", "backslashreplace", newline="") as text:
+    # Without the byte-order mark, Excel reads UTF-8 as the system's own encoding.
+    with io.TextIOWrapper(out, "utf-8-sig", "backslashreplace", newline="") as text:
         writer = csv.writer(text, delimiter=separator)
-        writer.writerows(map(_guarded, cells) for cells in flat.table(rows, names))
+        writer.writerows(map(formulas.guarded, cells) for cells in flat.table(rows, names))
 
 
 write_csv = partial(_write, separator=",")

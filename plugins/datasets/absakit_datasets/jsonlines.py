@@ -8,15 +8,17 @@ from functools import lru_cache
 from typing import IO, Any
 
 from absakit import InputError
-from absakit.rows import Record
+from absakit.data import Record
 from absakit_datasets import columns
 from absakit_datasets.text import TextFile
 
 
 class JsonLines(TextFile):
+    ignores = ("sheet",)
+
     def claim(self) -> int:
         looks = re.match(r'(\[\s*)?\{\s*"[^"\n]*"\s*:', self.head)
-        return 4 if looks or (self.encoding and self.named(".jsonl", ".ndjson", ".json")) else 0
+        return 4 if looks or self.named(".jsonl", ".ndjson", ".json") else 0
 
     def records(self) -> Iterator[Record]:
         @lru_cache(maxsize=64)
@@ -35,8 +37,6 @@ class JsonLines(TextFile):
             if nested := [key for key in fields.values() if isinstance(row[key], dict | list)]:
                 problem = f"'{nested[0]}' holds several values. Write a line for each opinion."
                 record = replace(record, problem=problem)
-            elif re.search("[\ud800-\udfff]", record.text):
-                record = replace(record, problem="the text holds half a surrogate pair. Remove it.")
             yield record
         if seen:  # one line may lack a key, but not every line
             columns.require(list(seen), self.options, self.path.name)
@@ -61,7 +61,7 @@ def _parsed(text: str) -> Any:
 def write(rows: Iterable[Mapping[str, Any]], names: Sequence[str], out: IO[bytes]) -> None:
     for row in rows:
         line = json.dumps(row, ensure_ascii=False, default=str)
-        # Some readers end a line at these.
-        line = re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", line)
+        # Some readers end a line at these, and terminals obey the others.
+        line = re.sub("[\x7f-\x9f\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", line)
         out.write(line.encode(errors="backslashreplace") + b"\n")
     out.flush()

@@ -5,20 +5,32 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from absakit import InputError
-from absakit.labels import SIGNS, spelling
-from absakit.rows import Record
+from absakit.data import SIGNS, Record, spelling
 from absakit_datasets.text import TextFile
 
 MARKER = re.compile(r"\$T\$", re.IGNORECASE)
 _TAG = re.compile(r"\[(?:[BE]-)?ASP\]", re.IGNORECASE)
 _LABEL = re.compile(r"\$LABEL\$|!sent!", re.IGNORECASE)
+_NOT_TEXT = {b"PAR1": "a Parquet file", b"ARROW1\0": "an Arrow file", b"%PDF-": "a PDF"}
 
 
 class Plain(TextFile):
+    """What is left when no other reader knows the file."""
+
     def claim(self) -> int:
-        return 1 if self.encoding and "\0" not in self.head else 0
+        return 1 if self.is_text or self._kind() else 0
+
+    def _kind(self) -> str | None:
+        with self.path.open("rb") as file:
+            start = file.read(8)
+        return next((kind for magic, kind in _NOT_TEXT.items() if start.startswith(magic)), None)
 
     def records(self) -> Iterator[Record]:
+        if kind := self._kind():
+            raise InputError(
+                f"{self.path.name} is {kind}, and no installed reader knows that format. "
+                "Save it as CSV, xlsx or JSON Lines."
+            )
         return (Record(where, line) for where, line in self.filled_lines())
 
 
@@ -27,7 +39,7 @@ class Marker(TextFile):
 
     def claim(self) -> int:
         top = re.split(r"[\r\n]+", self.head)[:6]
-        return 2 if any(MARKER.search(line) for line in top) else 0
+        return 3 if any(MARKER.search(line) for line in top) else 0
 
     def records(self) -> Iterator[Record]:
         # The format defines -1, 0 and 1. A file with other numbers uses a scheme of its own.
@@ -55,7 +67,7 @@ class Tagged(TextFile):
     """`The [B-ASP]tea[E-ASP] was cold $LABEL$ Negative`, with a label for each aspect or none."""
 
     def claim(self) -> int:
-        return 2 if _TAG.search(self.head) else 0
+        return 3 if _TAG.search(self.head) else 0
 
     def records(self) -> Iterator[Record]:
         for where, line in self.filled_lines():

@@ -1,10 +1,10 @@
 """The named data sets. Each gives its training file and its test file."""
 
-import logging
 from collections.abc import Callable
 from pathlib import Path
 
-from absakit.downloads import Download
+from absakit.progress import notice
+from absakit_datasets.downloads import Download
 
 SOURCE = (
     "https://raw.githubusercontent.com/howardhsu/ABSA_preprocessing/"
@@ -14,7 +14,7 @@ TERMS = "It was labelled by SemEval's annotators (Pontiki et al.); the organiser
 
 
 def sample() -> tuple[Path, Path]:
-    logging.getLogger("absakit").warning(
+    notice(
         "Using the bundled sample, which is model-written and model-labelled. "
         "For real data, pass --data semeval2016 or --train FILE."
     )

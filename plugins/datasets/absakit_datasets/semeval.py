@@ -11,8 +11,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, iterparse
 
 from absakit import InputError
-from absakit.rows import Record
-from absakit_datasets import columns
+from absakit.data import Record
+from absakit_datasets import columns, flat
 from absakit_datasets.text import TextFile
 
 MAX_DEPTH = 100
@@ -22,9 +22,11 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class SemEval(TextFile):
+    ignores = ("columns", "sheet", "encoding")  # XML declares its own
+
     def claim(self) -> int:
         looks = re.match(r"<(\?xml|!DOCTYPE|!--|(\w+:)?(Reviews|sentences)\b)", self.head, re.I)
-        return 4 if looks or (self.encoding and self.named(".xml")) else 0
+        return 4 if looks or self.named(".xml") else 0
 
     def records(self) -> Iterator[Record]:
         name = self.path.name
@@ -68,15 +70,19 @@ class SemEval(TextFile):
         text = "".join(t for e in sentence if _name(e.tag) == "text" for t in e.itertext())
         # 2014's categories repeat its terms' opinions, so they count only as implicit aspects.
         tags = {"opinion", "aspectterm", *(["aspectcategory"] if self.options.implicit else [])}
-        opinions = [_attributes(e) for e in sentence.iter() if _name(e.tag) in tags]
+        opinions = [e for e in sentence.iter() if _name(e.tag) in tags]
         if not opinions:
-            yield Record(where, text, review=review)
-        for given in opinions:
+            yield Record(where, text, review=review, columns=_cells(sentence))
+        for opinion in opinions:
+            given = _attributes(opinion)
             given |= {"text": text, "target": given.get("target", given.get("term", "NULL"))}
             row = {key: given.get(key) for key in _FIELDS.values()}
             fields = {field: key for field, key in _FIELDS.items() if key in given}
             yield replace(
-                columns.record(where, row, fields), review=review, columns={}, understood=()
+                columns.record(where, row, fields),
+                review=review,
+                columns=_cells(opinion),
+                understood=(),
             )
 
 
@@ -84,29 +90,44 @@ def _name(tag: str) -> str:
     return tag.rpartition("}")[2].casefold()
 
 
+def _cells(element: Element) -> dict[str, str]:
+    """A table's other columns, as `write` keeps them."""
+    return {e.get("name", ""): e.get("value", "") for e in element if _name(e.tag) == "cell"}
+
+
 def _attributes(element: Element) -> dict[str, str]:
     return {_name(key): value for key, value in element.items()}
 
 
 def write(rows: Iterable[Mapping[str, Any]], names: Sequence[str], out: IO[bytes]) -> None:
+    def given(row: Mapping[str, Any]) -> dict[str, str]:
+        return {
+            key: str(row[f]) for f, key in _FIELDS.items() if f != "text" and row[f] is not None
+        }
+
+    def sentence_of(numbered: tuple[int, Mapping[str, Any]]) -> Any:
+        """Opinions on one text share a sentence. A row that holds none has its own."""
+        number, row = numbered
+        return row["text"], row.get("review_id"), None if given(row) else number
+
     out.write(b'<?xml version="1.0" encoding="UTF-8"?>\n<sentences>\n')
-    by_text = groupby(rows, lambda row: (row["text"], row.get("review_id")))
-    for number, ((text, review_id), group) in enumerate(by_text, 1):
-        if _NOT_XML.search(text):
-            raise InputError(f"Text {number} has a control character. XML can't; write .jsonl.")
+    others = [name for name in names if name not in (*_FIELDS, "review_id")]
+    for number, ((text, review_id, _), group) in enumerate(
+        groupby(enumerate(rows), sentence_of), 1
+    ):
         top = sentence = Element("sentence", id=str(number))
         if review_id:
             top = Element("Review", rid=str(review_id))
             SubElement(top, "sentences").append(sentence)
         SubElement(sentence, "text").text = text
         opinions = SubElement(sentence, "Opinions")
-        for row in group:
-            given = {
-                key: row[f] for f, key in _FIELDS.items() if f != "text" and row[f] is not None
-            }
-            if given:
-                SubElement(opinions, "Opinion", {key: str(value) for key, value in given.items()})
+        for _, row in group:
+            holder = SubElement(opinions, "Opinion", given(row)) if given(row) else sentence
+            for name in (name for name in others if row.get(name) is not None):
+                SubElement(holder, "cell", name=name, value=str(flat.cell(row[name])))
         indent(top)
+        if _NOT_XML.search(written := tostring(top, "unicode")):
+            raise InputError(f"Text {number} has a control character. XML can't; write .jsonl.")
         # A parser would turn a bare carriage return into a line feed.
-        out.write(tostring(top, "unicode").replace("\r", "&#13;").encode() + b"\n")
+        out.write(written.replace("\r", "&#13;").encode() + b"\n")
     out.write(b"</sentences>\n")

@@ -1,6 +1,7 @@
 """Pretrained encoders, their vector cache, and networks that are trained on top of them."""
 
-from typing import ClassVar, Literal
+import os
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -11,7 +12,9 @@ from absakit.options import searched
 class NetworkOptions(Options):
     """What every network on a pretrained encoder takes."""
 
-    encoder: str = Field(default="bert-base-uncased", description="a hub name or a folder")
+    encoder: str = Field(
+        default="bert-base-uncased", description="a hub name, NAME@REVISION or a folder"
+    )
     include_encoder: bool = Field(default=False, description="save the encoder in the run")
     optimizer: Literal["adam", "sgd"] = "adam"
     learning_rate: float = Field(
@@ -25,10 +28,15 @@ class NetworkOptions(Options):
         default=0, ge=0, description="an epoch repeats a small set to get this many"
     )
     warmup: int = Field(default=0, ge=0, description="updates until the full learning rate")
-    decay: float = Field(default=0, ge=0, description="epochs until a tenth of it; 0 for never")
+    decay: float = Field(default=0, ge=0, description="epochs over which the learning rate falls")
     average: int = Field(default=50, ge=0, description="most updates to average weights over")
     class_weight: float = Field(
         default=0.0, ge=0, le=1, description="weigh each class by its rarity to this power"
     )
 
     per_stage: ClassVar = ("learning_rate", "momentum", "dropout", "l2")
+
+    def sources(self) -> Any:
+        from absakit_encoders.checkpoint import identify
+
+        return identify(self.encoder), os.environ.get("ABSA_PRECISION") or None

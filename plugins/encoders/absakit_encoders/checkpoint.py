@@ -1,31 +1,37 @@
 """Finds a pretrained checkpoint, in a folder or on the Hugging Face hub, and names it exactly."""
 
-import json
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-from absakit import storage
-from absakit.errors import InputError
+from absakit import AbsaError, InputError, storage
+from absakit.progress import task
 
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta")
-_FILES = ["config.json", "model.safetensors", "tokenizer*", "special_tokens_map.json"]
-_FILES += ["added_tokens.json", "vocab.*", "merges.txt", "sentencepiece.bpe.model"]
+RECIPE = 3
+"""How vectors are computed. Raise it with any change, and keep the former way for saved runs."""
+_NETWORK = ["config.json", "model.safetensors"]
+_VOCABULARIES = ["tokenizer.json", "vocab.*", "sentencepiece.bpe.model"]
+_FILES = [*_NETWORK, *_VOCABULARIES, "tokenizer*", "special_tokens_map.json"]
+_FILES += ["added_tokens.json", "merges.txt"]
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     name: str
     revision: str | None
+    """The commit, for one from the hub."""
     sha256: str
-    """Of the weights, the configuration and the tokenizer's files."""
     depth: int
+    recipe: int = 2
+    """Runs of format 1 name none. Theirs leaves out RoBERTa's token-type embedding."""
 
     def folder(self) -> Path:
         """Its files, fetched if need be, and checked to be the very same."""
         folder = _fetch(self.name, self.revision)
-        if _digest(folder) != self.sha256:
+        # Recipe 2 took in whichever files the hub's cache held, so there the commit must do.
+        if (self.recipe > 2 or not self.revision) and _digest(folder, self.revision) != self.sha256:
             raise InputError(
                 f"The encoder {self.name} is not the one that this run was trained with. "
                 "Restore it, or train again."
@@ -34,23 +40,31 @@ class Checkpoint:
 
 
 def identify(name: str) -> Checkpoint:
-    folder = _fetch(name, None)
-    config = json.loads((folder / "config.json").read_bytes())
+    """The name is a folder's, or a hub name with or without `@REVISION`."""
+    local = Path(name).is_dir()
+    repository, _, revision = (name, "", "") if local else name.partition("@")
+    folder = _fetch(repository, revision or None)
+    config = storage.read_json(folder / "config.json")
     if config.get("model_type") not in FAMILIES:
         raise InputError(
             f"The encoder {name} is of type {config.get('model_type')}. "
             f"Choose one of type {', '.join(FAMILIES)}."
         )
+    if not any(path for pattern in _VOCABULARIES for path in folder.glob(pattern)):
+        raise InputError(
+            f"The encoder {name} has no tokenizer files. Save its tokenizer there too."
+        )
     depth = config.get("num_hidden_layers") or config["n_layers"]
-    if Path(name).is_dir():
-        return Checkpoint(str(folder), None, _digest(folder), depth)
-    return Checkpoint(name, folder.name, _digest(folder), depth)
+    commit = None if local else folder.name
+    return Checkpoint(
+        str(folder) if local else repository, commit, _digest(folder, commit), depth, RECIPE
+    )
 
 
 def _fetch(name: str, revision: str | None) -> Path:
     local = revision is None and Path(name).is_dir()
     folder = Path(name).resolve() if local else _download(name, revision)
-    if not _usable(folder):
+    if not _has(folder, *_NETWORK):
         raise InputError(
             f"The encoder {name} lacks config.json or model.safetensors. Choose one that has both."
         )
@@ -58,36 +72,45 @@ def _fetch(name: str, revision: str | None) -> Path:
 
 
 def _download(name: str, revision: str | None) -> Path:
-    from huggingface_hub import constants, snapshot_download
+    import httpx2
+    import huggingface_hub as hub
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    constants.HF_HUB_DISABLE_TELEMETRY = True
-
-    def snapshot(offline: bool) -> Path:
-        found = snapshot_download(
-            name, revision=revision, allow_patterns=_FILES, local_files_only=offline
-        )
-        return Path(found)
-
-    with suppress(OSError, ValueError):
-        folder = snapshot(offline=True)
-        if _usable(folder) and any((folder / f).exists() for f in ("tokenizer.json", "vocab.txt")):
+    hub.constants.HF_HUB_DISABLE_TELEMETRY = True
+    snapshot = partial(hub.snapshot_download, name, revision=revision, allow_patterns=_FILES)
+    with suppress(OSError, ValueError, CachedRepoTreeNotFoundError):
+        # Another program may have filled the cache in part. Only the hub's listing would tell.
+        folder = Path(snapshot(local_files_only=True))
+        if _has(folder, *_NETWORK, "tokenizer.json") or hub.get_cached_repo_tree(
+            name, revision=revision
+        ):
             return folder
     try:
-        return snapshot(offline=False)
+        with task(f"Downloading {name}, once"), disable_progress_bars():
+            return Path(snapshot())
     except (OSError, ValueError) as error:
         raise InputError(
             f"The encoder {name} is no folder here, and the hub did not give it "
             f"({type(error).__name__}). Check the name and the network. A run trained with "
             "--with-encoder needs neither."
         ) from error
+    except httpx2.HTTPError as error:
+        raise AbsaError(
+            f"Can't download {name} ({type(error).__name__}: {error}). Check the network and the "
+            "proxy in HTTPS_PROXY, or give --encoder a folder."
+        ) from error
 
 
-def _usable(folder: Path) -> bool:
-    return (folder / "config.json").is_file() and (folder / "model.safetensors").is_file()
+def _has(folder: Path, *names: str) -> bool:
+    return all((folder / name).is_file() for name in names)
 
 
-def _digest(folder: Path) -> str:
-    paths = sorted({path for pattern in _FILES for path in folder.glob(pattern)})
+def _digest(folder: Path, commit: str | None) -> str:
+    """Of the network's two files. A commit names the tokenizer, and in a folder its files do."""
+    paths = sorted(
+        {p for pattern in (_NETWORK if commit else _FILES) for p in folder.glob(pattern)}
+    )
     return storage.digest([(p.name, _file_digest(p, p.stat().st_mtime_ns)) for p in paths])
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,14 @@ from filelock import FileLock
 from numpy.typing import NDArray
 from tokenizers import Encoding, Regex, Tokenizer, normalizers
 
-from absakit import storage
-from absakit.opinions import Span
+from absakit import Span, storage
 from absakit.progress import task
-from absakit_encoders import runtime
+from absakit_encoders import cache, runtime
 from absakit_encoders.batching import by_length, mask_for
 from absakit_encoders.checkpoint import Checkpoint
 
-RECIPE = 2
-"""Part of every cache key. Raise it with any change to how vectors are computed."""
+MULTILINGUAL = 100_000
+"""Tokens. The vocabularies of one language have up to half as many, and mBERT's has 119,547."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ class Encoder:
         own: Path | None = None,
     ) -> None:
         self.checkpoint, self.summed, self._caching = checkpoint, list(summed), caching
-        self._key = storage.digest(RECIPE, checkpoint.sha256, self.summed)
+        commit = [checkpoint.revision] if checkpoint.recipe > 2 else []
+        self._key = storage.digest(checkpoint.recipe, checkpoint.sha256, self.summed, *commit)
         self._folder = own or self._exported()
         self._network = runtime.Exported(self._folder / "encoder.xml")
         self._tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
@@ -62,6 +63,7 @@ class Encoder:
         self._tokenizer.normalizer = normalizers.Sequence([normalizers.NFC(), spaces, *own_steps])
         self._known: dict[str, Tokens] = {}
         self.width: int = storage.read_json(self._folder / "encoder.json")["width"]
+        self.multilingual: bool = self._tokenizer.get_vocab_size(False) >= MULTILINGUAL
 
     @classmethod
     def load(cls, folder: Path) -> "Encoder":
@@ -99,16 +101,18 @@ class Encoder:
 
         def missing() -> set[tuple[int, ...]]:
             for ids in sequences - found.keys():
-                if stored := storage.recall("vectors", keys[ids]):
+                if stored := cache.recall("vectors", keys[ids]):
                     found[ids] = np.frombuffer(stored, np.float16).reshape(len(ids), self.width)
             return sequences - found.keys()
 
         if count := len(missing()):
             # Runs that start together wait for one another, instead of all encoding the same.
-            with task("Encoding", count) as advance, FileLock(self._folder.with_suffix(".lock")):
+            # Only the first call is a step of its own; the others are part of training.
+            shown = nullcontext(lambda _: None) if self._known else task("Encoding", count)
+            with shown as advance, FileLock(self._folder.with_suffix(".lock")):
                 for ids, vectors in self._compute(missing()):
                     found[ids] = vectors
-                    storage.remember("vectors", keys[ids], vectors.tobytes())
+                    cache.remember("vectors", keys[ids], vectors.tobytes())
                     advance(1)
         return found
 
@@ -134,13 +138,13 @@ class Encoder:
             if not storage.intact(folder):
                 self.checkpoint.folder()
                 with task(f"Preparing {self.checkpoint.name}, once"):
-                    from absakit_encoders import backbones
+                    from absakit_encoders.export import export
 
-                    for stale in [folder, *folder.parent.glob(f".{folder.name}.*")]:
-                        storage.remove(stale)
+                    storage.remove(folder)
+                    storage.clear_drafts(folder.parent)
                     with storage.atomic(folder) as draft:
                         draft.mkdir()
-                        backbones.export(self.checkpoint, self.summed, draft)
+                        export(self.checkpoint, self.summed, draft)
                         storage.seal(draft)
         return folder
 

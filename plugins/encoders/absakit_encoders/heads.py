@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
+from safetensors.numpy import load_file, save
 
+from absakit import LABELS, InputError, Opinion, Passage, storage
 from absakit.arrays import Indices, Probabilities, labels_of
-from absakit.opinions import LABELS, Opinion, Passage
-from absakit.protocols import Epoch, State
-from absakit_encoders import NetworkOptions
+from absakit.protocols import WEIGHTS, Epoch, State
 from absakit_encoders.checkpoint import identify
 from absakit_encoders.encoder import Encoder, Tokens
 from absakit_encoders.runtime import Arrays, Exported
@@ -31,6 +31,14 @@ class Head(ABC, Generic[Item]):
 
     def __init__(self, options: Any) -> None:
         self.options = options
+        self.start: Path | None = None
+
+    @property
+    def multilingual(self) -> bool:
+        return self.encoder.multilingual
+
+    def start_from(self, folder: Path) -> None:
+        self.start = folder
 
     @abstractmethod
     def summed(self, depth: int) -> Sequence[int]:
@@ -60,21 +68,27 @@ class Head(ABC, Generic[Item]):
 
         from absakit_encoders.trainer import Trainer
 
-        self._trainer = Trainer(lambda dtype: self.build(seed, dtype), self.options, len(items))
+        self._trainer = Trainer(lambda dtype: self.build(seed, dtype), self.options)
         self._forward: Callable[[Arrays], Arrays] = self._trainer
+        if self.start:
+            earlier = storage.read_json(self.start / "encoder.json")
+            if (earlier["sha256"], earlier["summed"]) != (checkpoint.sha256, self.encoder.summed):
+                raise InputError("--from needs the encoder and the layers that that run had.")
+            self._trainer.set_weights(load_file(self.start / WEIGHTS))
 
     def before_tensorflow(self) -> None:
         """A chance to configure TensorFlow before it starts."""
 
     def train(self, items: Sequence[Item], epoch: Epoch) -> int:
-        options: NetworkOptions = epoch.options
         rng, encoded = np.random.default_rng(epoch.seed), self.encoder.encode(i.text for i in items)
         groups = self.batches(items, encoded, rng)
         order = rng.permutation(len(groups))
-        order = np.resize(order, max(len(order), options.least_updates))
+        order = np.resize(order, max(len(order), epoch.options.least_updates))
         chosen = [[items[index] for index in groups[n]] for n in order[: epoch.max_updates]]
-        batches = ((self.inputs(b, encoded), self.targets(b, encoded)) for b in chosen)
-        self._trainer.train(batches, options, epoch.seed, of=len(order))
+        batches = (
+            (self.inputs(b, encoded), self.targets(b, encoded)) for b in chosen[epoch.done :]
+        )
+        self._trainer.train(batches, epoch, of=len(order))
         return len(chosen)
 
     def outputs(self, items: Sequence[Item]) -> Iterator[tuple[int, Tokens, Arrays]]:
@@ -93,6 +107,7 @@ class Head(ABC, Generic[Item]):
 
     def save(self, folder: Path) -> None:
         self._trainer.export(folder / "network.xml")
+        (folder / WEIGHTS).write_bytes(save(self._trainer.weights()))
         self.encoder.save(folder, whole=self.options.include_encoder)
 
     def load(self, folder: Path) -> None:

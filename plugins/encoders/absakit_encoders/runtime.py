@@ -10,7 +10,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from absakit.errors import AbsaError, InputError
+from absakit import AbsaError, InputError
 
 Arrays = Sequence[NDArray[Any]]
 MOST_SHAPES = 128
@@ -29,6 +29,13 @@ def _openvino() -> Any:
 @cache
 def _core() -> Any:
     return _openvino().Core()
+
+
+def cores() -> int:
+    """Those that this process may use, under a scheduler's affinity and a container's quota."""
+    import loky
+
+    return int(loky.cpu_count())
 
 
 def precision() -> str:
@@ -66,6 +73,7 @@ class Exported:
         low = precision() == "bfloat16" and not self._exact
         settings = {
             "INFERENCE_PRECISION_HINT": "bf16" if low else "f32",
+            "INFERENCE_NUM_THREADS": cores(),
             "ENABLE_HYPER_THREADING": True,
             "ENABLE_CPU_PINNING": False,  # pinned runs would pile up on the same cores
         }

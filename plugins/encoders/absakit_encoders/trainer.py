@@ -5,26 +5,41 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import keras
 import numpy as np
-import tensorflow as tf
 
+from absakit import Epoch, InputError
 from absakit.protocols import State
 from absakit_encoders import NetworkOptions, runtime
+from absakit_encoders.backend import keras, tf
 from absakit_encoders.runtime import Arrays
 
 AVERAGE_EVERY = 4
 """Updates between two steps of the weight average, each of which is a pass over all weights."""
 
 
+def learning_rate(epoch: Epoch, part: float, updates: int) -> float:
+    """After this `part` of the epoch. It rises, and then falls over the whole course to a tenth."""
+    options, falling = epoch.options, 1.0
+    if options.decay:
+        begins, ends = epoch.span()
+        falling -= 0.9 * (begins + (ends - begins) * min(1, (epoch.number + part) / options.decay))
+    return float(options.learning_rate * min(1, updates / max(1, options.warmup)) * falling)
+
+
 class Network(keras.Model):  # type: ignore[misc]
-    """A network for `Trainer`. `call(inputs, rate)` drops out at `rate`, unless that is None."""
+    """A network for `Trainer`. `call(inputs, rate)` drops out at `rate`, unless that is None.
+
+    Its layers and weights need names, since they are saved by them.
+    """
 
     signature: list[Any]
 
     def __init__(self, seed: int, dtype: str) -> None:
         super().__init__(dtype=dtype, autocast=False)
         self.seeds = keras.random.SeedGenerator(seed)
+
+    def build(self, _: Any = None) -> None:
+        """Every weight is made in `__init__`, so Keras need not trace a call to find them."""
 
     def dropout(self, x: Any, rate: Any) -> Any:
         """The rate is a tensor, so that a stage can change it without a new trace."""
@@ -41,15 +56,15 @@ class Network(keras.Model):  # type: ignore[misc]
 class Trainer:
     """Uses TensorFlow's fused update kernels: Keras's optimisers make a pass for each term."""
 
-    def __init__(
-        self, build: Callable[[str], Network], options: NetworkOptions, items: int
-    ) -> None:
+    def __init__(self, build: Callable[[str], Network], options: NetworkOptions) -> None:
         on_gpu = bool(tf.config.list_physical_devices("GPU"))
         mixed = runtime.precision() == "bfloat16" and not on_gpu
         self._build, self._options, self._updates = build, options, 0
-        self._horizon = options.decay * max(items / options.batch_size, options.least_updates)
         self.network = build("mixed_bfloat16" if mixed else "float32")
+        self.network.build()
         self._weights = [variable.value for variable in self.network.trainable_variables]
+        self._names = [variable.path for variable in self.network.trainable_variables]
+        self._seeds = [state.value for state in self.network.non_trainable_variables]
         self._first = [tf.Variable(tf.zeros_like(weight)) for weight in self._weights]
         adam = options.optimizer == "adam"
         self._second = [tf.Variable(tf.zeros_like(w)) for w in self._weights] if adam else []
@@ -66,15 +81,15 @@ class Trainer:
         self._infer = tf.function(self._forward, [signature], autograph=False)
         self._blend = tf.function(self._average, [tf.TensorSpec((), "float32")], autograph=False)
 
-    def train(
-        self, batches: Iterable[tuple[Arrays, Arrays]], options: NetworkOptions, seed: int, of: int
-    ) -> None:
+    def train(self, batches: Iterable[tuple[Arrays, Arrays]], epoch: Epoch, of: int) -> None:
         """Makes an update for each batch, in an epoch `of` this many."""
-        for number, state in enumerate(self.network.non_trainable_variables):
-            state.assign([seed, number << 20])  # these are the dropout masks' seeds
-        for inputs, targets in batches:
+        options = epoch.options
+        for number, state in enumerate([] if epoch.done else self._seeds):
+            state.assign([epoch.seed, number << 20])  # these are the dropout masks' seeds
+        for done, (inputs, targets) in enumerate(batches, epoch.done + 1):
             self._updates += 1
-            settings = [self._rate(options), options.momentum, options.dropout, options.l2]
+            rate = learning_rate(epoch, done / of, self._updates)
+            settings = [rate, options.momentum, options.dropout, options.l2]
             self._steps[options.l2 > 0](
                 list(inputs), list(targets), np.array([*settings, self._updates], "float32")
             )
@@ -83,13 +98,9 @@ class Trainer:
                 # It is never over an epoch, or a small stage would hide behind the one before.
                 window = min(options.average, of, self._updates / 4)
                 self._blend(min(1.0, AVERAGE_EVERY / window))
-        if options.average and self._updates < AVERAGE_EVERY:
-            self._blend(1.0)
-
-    def _rate(self, options: NetworkOptions) -> float:
-        rising = min(1.0, self._updates / max(1, options.warmup))
-        falling = max(0.1, 1 - 0.9 * self._updates / self._horizon) if self._horizon else 1.0
-        return options.learning_rate * rising * falling
+            elif options.average and self._updates < AVERAGE_EVERY:
+                self._blend(1.0)
+            epoch.reached(done)
 
     def __call__(self, inputs: Arrays) -> Arrays:
         return [output.numpy() for output in self._infer(list(inputs))]
@@ -103,6 +114,20 @@ class Trainer:
             variable.assign(state[name])
         self._updates = int(state.get("updates", [self._updates])[0])
 
+    def weights(self) -> State:
+        """By name, and in float16 as the exported network has them."""
+        return {
+            n: w.numpy().astype(np.float16, order="C")
+            for n, w in zip(self._names, self._kept, strict=True)
+        }
+
+    def set_weights(self, weights: State) -> None:
+        shapes = {name: tuple(w.shape) for name, w in zip(self._names, self._weights, strict=True)}
+        if shapes != {name: weight.shape for name, weight in weights.items()}:
+            raise InputError("--from needs a network of the size that that run had.")
+        for name, live, kept in zip(self._names, self._weights, self._kept, strict=True):
+            kept.assign(live.assign(weights[name].astype(np.float32)))
+
     def export(self, path: Path) -> None:
         twin = self._build("float32")
         for variable, weight in zip(twin.trainable_variables, self._kept, strict=True):
@@ -115,11 +140,11 @@ class Trainer:
         if resumable:
             groups |= {"first": self._first, "second": self._second}
             groups |= {"live": self._weights} if self._options.average else {}
+            groups["seeds"] = self._seeds
         return {f"{name}/{n}": v for name, group in groups.items() for n, v in enumerate(group)}
 
     def _forward(self, inputs: list[Any]) -> Any:
-        seeds = [state.value for state in self.network.non_trainable_variables]
-        return self.network.stateless_call(self._kept, seeds, inputs)[0]
+        return self.network.stateless_call(self._kept, self._seeds, inputs)[0]
 
     def _update(self, decaying: bool, inputs: list[Any], targets: list[Any], settings: Any) -> None:
         rate, momentum, dropout, l2, step = tf.unstack(settings, 5)

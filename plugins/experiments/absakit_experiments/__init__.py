@@ -7,3 +7,16 @@ from absakit import Component, Options, hookimpl
 def absa_artifacts() -> list[Component]:
     summary = "curve.png: accuracy by epoch, with the stage boundaries"
     return [Component("curve", summary, Options, f"{__name__}.plots:save_curve")]
+
+
+@hookimpl
+def absa_commands() -> list[Component]:
+    summaries = {
+        "compare": "Find out whether a curriculum really helps.",
+        "tune": "Search for better options on validation data.",
+        "report": "Write an HTML page about a run, or about predictions.",
+    }
+    return [
+        Component(name, summary, Options, f"{__name__}.commands:{name}")
+        for name, summary in summaries.items()
+    ]

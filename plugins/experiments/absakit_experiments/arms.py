@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from absakit import InputError
-from absakit.config import Config, Table, flattened
+from absakit.training import Config, Table, flattened
 
 ORDERING = ("curriculum.", "scorer.")
 CONTROLS: dict[str, Table] = {
@@ -59,6 +59,8 @@ def network(config: Config) -> str:
         inert += ["scorer", "curriculum"]
     if config.general.protocol == "paper":
         table["training"] |= {"patience": None, "margin": None}
+    if config.training.updates:
+        table["training"] |= {"patience": None, "max_epochs": None}
     return repr({key: value for key, value in table.items() if key not in inert})
 
 

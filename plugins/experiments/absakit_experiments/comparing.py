@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from absakit import AbsaError, InputError, Opinion, files, storage
+from absakit import AbsaError, InputError, Opinion, storage
 from absakit.arrays import labels_of
-from absakit.corpus import load_corpus
-from absakit.runs import RUNS
-from absakit.splits import review_numbers
+from absakit.data import Examples, review_numbers, write
+from absakit.metrics import interval
+from absakit.training import RUNS, load_corpus
 from absakit_experiments import reports, statistics, tables
 from absakit_experiments.grids import Cell
 from absakit_experiments.jobs import Inputs, train_all
 from absakit_experiments.tables import Row
-from absakit_experiments.workers import Workers, own_folder
+from absakit_experiments.workers import workers_in
 
 FIGURES = (
     "accuracy",
@@ -50,7 +50,7 @@ def compare(
     """Writes results as JSON, CSV, LaTeX and HTML. Cells that are in the folder are not rerun."""
     folder = out or RUNS / f"compare-{storage.digest([c.config.table() for c in cells])[:8]}"
     inputs, tests = _inputs(cells)
-    with Workers(own_folder(folder, "cells"), jobs, scheduler) as workers:
+    with workers_in(folder, "compare", jobs, scheduler) as workers:
         results = train_all(workers, inputs)
     done: dict[str, dict[str, dict[int, Any]]] = defaultdict(lambda: defaultdict(dict))
     failures = []
@@ -62,7 +62,7 @@ def compare(
             arm[seed] = result
     rows = [row for name, arms in done.items() for row in _summary(name, arms, tests[name])]
     storage.write_json(folder / "results.json", rows)
-    files.write(rows, files.columns_of(rows), folder / "results.csv")
+    write(rows, folder / "results.csv")
     storage.write_text(folder / "results.tex", tables.latex(rows))
     reports.comparison(rows, failures, folder / "report.html")
     return Comparison(folder, rows, failures)
@@ -70,7 +70,7 @@ def compare(
 
 def _inputs(cells: Sequence[Cell]) -> tuple[list[Inputs], dict[str, list[Opinion]]]:
     """What each cell trains and is tested on, and each setting's one test set."""
-    loaded: dict[str, tuple[list[Opinion], list[Opinion]]] = {}
+    loaded: dict[str, tuple[Examples, list[Opinion]]] = {}
     inputs: list[Inputs] = []
     tests: dict[str, list[Opinion]] = {}
     for cell in cells:
@@ -88,11 +88,11 @@ def _inputs(cells: Sequence[Cell]) -> tuple[list[Inputs], dict[str, list[Opinion
     return inputs, tests
 
 
-def _data(cell: Cell) -> tuple[list[Opinion], list[Opinion]]:
+def _data(cell: Cell) -> tuple[Examples, list[Opinion]]:
     corpus = load_corpus(cell.config)
     if not (test := [opinion for opinion in corpus.test.opinions if opinion.span]):
         raise InputError("The test set has no explicit opinions to compare on.")
-    return corpus.train.opinions, test
+    return corpus.train.examples, test
 
 
 def _summary(setting: str, arms: dict[str, dict[int, Any]], test: Sequence[Opinion]) -> list[Row]:
@@ -108,6 +108,8 @@ def _summary(setting: str, arms: dict[str, dict[int, Any]], test: Sequence[Opini
             values = [run[figure] for run in runs.values()]
             row[figure] = float(np.mean(values)) if values else None
             row[f"{figure}_sd"] = float(np.std(values, ddof=1)) if len(values) > 1 else None
+        low, high = interval(row["accuracy"] or 0.0, len(test) if runs else 0) or (None, None)
+        row |= {"n": len(test), "accuracy_low": low, "accuracy_high": high}
         row |= dict.fromkeys(["difference", "low", "high", "p", "p_holm"])
         paired = sorted(runs.keys() & baseline.keys())
         row["verdict"] = "baseline" if runs is baseline else "needs two seeds" if runs else "failed"

@@ -8,8 +8,18 @@ from typing import Any
 
 from pydantic import Field
 
-from absakit import InputError, Options, registry
-from absakit.config import DEFAULTS, PACED, Config, Table, flattened, merge, read_toml, resolve
+from absakit import InputError, Options
+from absakit.training import (
+    DEFAULTS,
+    Config,
+    Filled,
+    Table,
+    find,
+    flattened,
+    merge,
+    read_toml,
+    resolve,
+)
 from absakit_experiments import arms
 from absakit_experiments.arms import Arms
 
@@ -23,7 +33,9 @@ SETTINGS = (
     "training.label_noise",
 )
 """Each value of these axes has a baseline of its own."""
-NETWORK_ALONE = {"ontology": "none", "extract": False, "training.curve_size": 0}
+PACED = Filled({"curriculum.reverse": False})
+"""A bottom layer that asks for a curriculum without naming one, so it overrules no other."""
+NETWORK_ALONE = Filled({"ontology": "none", "extract": False, "training.curve_size": 0})
 """Experiments measure the network: a curriculum changes neither the ontology nor the extractor."""
 MAX_CELLS = 100_000
 Axes = dict[str, list[Any]]
@@ -63,7 +75,8 @@ def plan(
     axes = _axes(flattened(experiment.vary), flattened(vary or {}), flattened(pinned))
     seeds = seeds or experiment.seeds
     single = [k for k in axes if len(axes[k]) == 1 and k not in (*SETTINGS, "curriculum.name")]
-    below = [experiment.base, *base, {key: axes.pop(key)[0] for key in single}, pinned]
+    fixed = {key: axes.pop(key)[0] for key in single} | flattened(pinned)
+    below = [Filled(experiment.base), *base, fixed]
     settings = arms.combinations({key: axes.pop(key) for key in _apart(axes, experiment.arms)})
     chosen, controls = arms.crossed(experiment.arms, axes), controls or experiment.controls
     if controls or "none" in chosen:  # the other arms are there to try a curriculum
@@ -78,6 +91,12 @@ def plan(
     networks = {own: {arm: arms.network(c) for arm, c in grid[own].items()} for own in grid}
     for distinct in [*networks.values(), {own: repr(each) for own, each in networks.items()}]:
         arms.refuse_twins(distinct)
+    for key in fixed:
+        reasons = [config.idle(key) for configs in grid.values() for config in configs.values()]
+        if all(reasons) and (idle := reasons[0]):
+            raise InputError(
+                f"{key} has no effect {idle.reason}, so it changes no arm. Leave it out."
+            )
     return [
         Cell(setting, arm, _later_seed(config, step))
         for step in range(seeds)
@@ -120,11 +139,11 @@ def _resolved(
         own = setting | arm
         test = {"test": own.get("test", shared.get("test"))} if "train" in own else {}
         seed = {"seed": shared.get("seed", 0)}
-        tables[name] = merge(*below, setting, arm, test | seed | NETWORK_ALONE)
+        tables[name] = merge(*below, setting, arm, test | seed, NETWORK_ALONE)
     for kind in ("scorer", "curriculum", "classifier"):
         sections = [table[kind] for table in tables.values()]
         names = [str(section.get("name", DEFAULTS[kind])) for section in sections]
-        fields = [registry.find(kind, name).options.model_fields.keys() for name in names]
+        fields = [find(kind, name).options.model_fields.keys() for name in names]
         for section, its in zip(sections, fields, strict=True):
             for key in set().union(*fields) - its:
                 section.pop(key, None)

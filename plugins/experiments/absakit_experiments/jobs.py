@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from absakit import Opinion, Options, fitting, storage
-from absakit.config import Choice, Config, Table, resolve
+from absakit import Opinion, Options, storage, training
+from absakit.data import Examples, focus
 from absakit.metrics import scores
+from absakit.training import Choice, Config, Filled, resolve
 from absakit_experiments.workers import Job, Workers
 
-Inputs = tuple[Config, Sequence[Opinion], Sequence[Opinion]]
+Inputs = tuple[Config, Examples, Sequence[Opinion]]
 """A config, its training opinions and its test opinions."""
 
 
@@ -28,68 +29,78 @@ def train_all(workers: Workers, runs: Sequence[Inputs], stages: int | None = Non
     for config, train, _ in runs:
         order = ""
         if config.curriculum.name != "none" or config.general.protocol == "paper":
-            scorer = config.scorer.table(), _code(config.scorer)
-            order = storage.digest(data[id(train)], fitting.division(config), scorer)
+            scorer = config.scorer.table(), _identity(config.scorer)
+            order = storage.digest(data[id(train)], _division(config), scorer)
             scoring[order] = partial(_score, config.table(), train)
         orders.append(order)
     with workers.apart() as scorers:  # a scorer may fix TensorFlow's threads for its process
         difficulties = scorers.results("Scoring", scoring)
-    training: dict[str, Job] = {}
+    trainings: dict[str, Job] = {}
     keys = []
     for order, (config, train, test) in zip(orders, runs, strict=True):
-        code = _code(config.curriculum), _code(config.classifier)
+        code = _identity(config.curriculum), _identity(config.classifier), config.sources()
         keys.append(storage.digest(data[id(train)], order, config.table(), code, stages))
-        training[keys[-1]] = partial(
+        trainings[keys[-1]] = partial(
             _train, config.table(), train, test, difficulties.get(order), stages
         )
-    results = workers.results("Training", training)
+    results = workers.results("Training", trainings)
     return [results[key] for key in keys]
 
 
 def validate_scorers(workers: Workers, runs: Sequence[Inputs]) -> list[Any]:
     """Each scorer's own held-out accuracy."""
-    keys = [storage.digest("validate", c.table(), train, _code(c.scorer)) for c, train, _ in runs]
+    keys = [
+        storage.digest("validate", c.table(), train, _identity(c.scorer)) for c, train, _ in runs
+    ]
     jobs = [partial(_validate, config.table(), train) for config, train, _ in runs]
     results = workers.results("Validating", dict(zip(keys, jobs, strict=True)))
     return [results[key] for key in keys]
 
 
-def _score(table: Table, train: Sequence[Opinion]) -> Any:
-    config = resolve(table)
-    return fitting.score(config, fitting.divide(config, train)[0]).tolist()
+def _division(config: Config) -> tuple[Any, ...]:
+    """All that `divide` reads: configs that agree on this get the same opinions."""
+    general, own = config.general, config.training
+    return general.seed, general.protocol, own.validation, own.fraction, own.label_noise
 
 
-def _validate(table: Table, train: Sequence[Opinion]) -> dict[str, float]:
+def _pool(config: Config, train: Examples) -> list[Opinion]:
+    return [focus(opinion) for opinion in training.divide(config, train)[0].opinions]
+
+
+def _score(table: Filled, train: Examples) -> Any:
     config = resolve(table)
-    pool, scorer = fitting.divide(config, train)[0], config.scorer
-    return {
-        "validation_accuracy": scorer.entry.load().validate(
-            pool, scorer.options, config.general.seed
-        )
-    }
+    return training.score(config, _pool(config, train)).tolist()
+
+
+def _validate(table: Filled, train: Examples) -> dict[str, Any]:
+    config = resolve(table)
+    pool, scorer = _pool(config, train), config.scorer
+    accuracy = scorer.entry.load().validate(pool, scorer.options, config.general.seed)
+    return {"validation_accuracy": accuracy, "sizes": {"validation": len(pool) // 5}}
 
 
 def _train(
-    table: Table, train: Sequence[Opinion], test: Sequence[Opinion], order: Any, stages: int | None
+    table: Filled, train: Examples, test: Sequence[Opinion], order: Any, stages: int | None
 ) -> dict[str, Any]:
     if isinstance(order, Exception):
         raise order
     seconds: dict[str, float] = {}
     difficulty = None if order is None else np.array(order)
-    fit = fitting.fit(resolve(table), train, test, seconds, difficulty=difficulty, stages=stages)
-    predicted = fit.model.answer(test).network.argmax(1)
+    fit = training.fit(resolve(table), train, test, seconds, difficulty=difficulty, stages=stages)
+    predicted = fit.model.hybrid.answer(test).network.argmax(1)
     tested = scores(predicted, np.array([opinion.label for opinion in test], np.intp))
     figures = {"accuracy": tested["accuracy"], "last_accuracy": tested["accuracy"]}
     figures |= {"macro_f1": tested["macro_f1"], "seconds": seconds["training"]}
     return {**figures, **fit.report["network"], **fit.report, "predicted": predicted.tolist()}
 
 
-def _code(choice: Choice) -> list[str]:
-    """Changes with the source of the component, and of the packages whose options it extends."""
+def _identity(choice: Choice) -> list[Any]:
+    """Changes with the component's files and source, and that of the options it extends."""
     factory = choice.entry.factory
     module = factory.partition(":")[0] if isinstance(factory, str) else factory.__module__
     bases = [cls.__module__ for cls in choice.entry.options.mro() if issubclass(cls, Options)]
-    return [_package_digest(name.partition(".")[0]) for name in (module, *bases)]
+    code = [_package_digest(name.partition(".")[0]) for name in (module, *bases)]
+    return [*code, choice.options.sources()]
 
 
 @cache

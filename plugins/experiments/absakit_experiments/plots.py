@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from absakit import LABELS, storage
+from absakit_cli.terminal import printable
 
 COLOURS = {"positive": "#2a8a62", "negative": "#c8463c", "neutral": "#9aa0a8"}
 CURVES = {
@@ -71,6 +72,6 @@ def differences(rows: Sequence[Mapping[str, Any]]) -> Figure:
         colour = COLOURS[{"helps": "positive", "hurts": "negative"}.get(row["verdict"], "neutral")]
         axes.plot([100 * row["low"], 100 * row["high"]], [place] * 2, color=colour, linewidth=2)
         axes.plot(100 * row["difference"], place, "o", color=colour)
-    axes.set_yticks(range(len(rows)), [row["arm"] for row in rows], parse_math=False)
+    axes.set_yticks(range(len(rows)), [printable(row["arm"]) for row in rows], parse_math=False)
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="points of accuracy against the baseline")
     return figure

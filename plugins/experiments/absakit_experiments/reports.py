@@ -2,6 +2,7 @@
 
 import io
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -9,31 +10,36 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from absakit import LABELS, Highlight, InputError, Opinion, files, load, storage
-from absakit.opinions import class_mix
+from absakit import LABELS, Highlight, InputError, Opinion, load, read, storage
+from absakit.data import output_file
 from absakit.options import InputOptions
+from absakit_cli.terminal import percent, printable
 from absakit_experiments import summaries, tables
 
 WORST = 12
 TOPICS = 12
+OURS = b"content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\""
+"""Near the top of each page that we write."""
 
 
 def report(source: Path, output: Path | None = None) -> Path:
     """Writes the page for a run's folder, or for a file of predictions."""
-    files.spare(source, output)
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page. End the name {output} in .html.")
-    if source.is_dir():
-        return _run(source, output or source / "report.html")
-    return _predictions(source, output or source.with_suffix(".html"))
+    page = output or (source / "report.html" if source.is_dir() else source.with_suffix(".html"))
+    file = output_file(page, source)
+    if not output and file.exists() and OURS not in file.read_bytes()[:1000]:
+        raise InputError(f"{page} exists, and is no report of ours. Name the page with -o.")
+    (_run if source.is_dir() else _predictions)(source, file)
+    return page
 
 
 def _run(folder: Path, output: Path) -> Path:
     from absakit_experiments import plots
 
     model = load(folder)
-    metrics = storage.read_json(files.existing(folder / "metrics.json"))
-    data = files.read(folder / "predictions.jsonl", InputOptions(implicit=True))
+    metrics = storage.read_json(folder / "metrics.json")
+    data = read(folder / "predictions.jsonl", InputOptions(implicit=True))
     wrong = [
         (cells["probabilities"][cells["gold"]], opinion, cells["gold"])
         for opinion, cells in zip(data.opinions, data.columns, strict=True)
@@ -53,9 +59,11 @@ def _run(folder: Path, output: Path) -> Path:
 
 
 def _predictions(path: Path, output: Path) -> Path:
-    data = files.read(path, InputOptions(implicit=True, keep_going=True))
-    # Rows that got no prediction have no polarity, and are counted as left out.
-    counts = class_mix(data.opinions)
+    data = read(path, InputOptions(implicit=True, keep_going=True))
+    counts = data.summary()["labels"]
+    unjudged = [
+        row for row in data.rows if not (row.left_out or any(o.polarity for o in row.opinions))
+    ]
     if not any(counts.values()):
         raise InputError(
             f"{path} holds no predictions. Write some with `absa predict RUN FILE -o`."
@@ -66,7 +74,7 @@ def _predictions(path: Path, output: Path) -> Path:
         title=f"What people say in {path.name}",
         counts=counts,
         texts=len({opinion.text for opinion in data.opinions if opinion.polarity}),
-        left_out=data.left_out.total() + len(data.opinions) - sum(counts.values()),
+        left_out=data.left_out + Counter({"no polarity": len(unjudged)}),
         aspects=summaries.by_aspect(data, TOPICS),
         categories=summaries.by_category(data, TOPICS),
         most=TOPICS,
@@ -117,8 +125,7 @@ def _write(template: str, output: Path, **values: Any) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters["percent"] = lambda x: "–" if x is None else f"{x:.1%}"
-    pages.filters["count"] = "{:,}".format
+    pages.filters |= {"percent": percent, "count": "{:,}".format}
     pages.globals |= {"pieces": _pieces, "labels": LABELS}
-    storage.write_text(output, pages.get_template(template).render(values))
+    storage.write_text(output, printable(pages.get_template(template).render(values)))
     return output

@@ -7,13 +7,13 @@ from typing import Any
 from hyperopt import hp
 
 from absakit import InputError
-from absakit.config import Config
-from absakit.errors import unknown
+from absakit.options import unknown
+from absakit.training import Config
 
 SECTIONS = ("scorer", "curriculum", "classifier", "training")
 
 
-def space(config: Config, params: Sequence[str]) -> dict[str, Any]:
+def space(config: Config, params: Sequence[str], *, staged: bool) -> dict[str, Any]:
     """From `KIND`, `KIND.KEY` and `KIND.KEY=LOW..HIGH`, to hyperopt's expression for each key."""
     found = {}
     for param in params:
@@ -31,6 +31,12 @@ def space(config: Config, params: Sequence[str]) -> dict[str, Any]:
         for name in [key] if key else _by_default(fields):
             label = f"{section}.{name}"
             expression = _expression(label, fields[name], getattr(options, name), limits)
+            if (
+                expression is not None
+                and (idle := config.idle(label))
+                and not (staged and idle.cause == "stages")
+            ):
+                raise InputError(f"{label} has no effect {idle.reason}, so it can't be tuned.")
             if expression is not None:
                 found[label] = expression
             elif key:

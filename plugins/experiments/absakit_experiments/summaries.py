@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from absakit import LABELS, Opinion
-from absakit.context import focus
-from absakit.files import Data
+from absakit.data import Data, focus
 
 EXAMPLES = 3
 
@@ -22,7 +21,13 @@ class Topic:
     """The surest sentences, for each polarity."""
 
 
-def by_aspect(data: Data, most: int) -> list[Topic]:
+@dataclass(frozen=True)
+class Topics:
+    shown: list[Topic]
+    total: int
+
+
+def by_aspect(data: Data, most: int) -> Topics:
     """The commonest aspects. Letter case, and a plural beside its singular, make no difference."""
 
     def plain(opinion: Opinion) -> str:
@@ -36,11 +41,11 @@ def by_aspect(data: Data, most: int) -> list[Topic]:
     return _topics(data, lambda opinion: singular.get(name := plain(opinion), name), most)
 
 
-def by_category(data: Data, most: int) -> list[Topic]:
+def by_category(data: Data, most: int) -> Topics:
     return _topics(data, lambda opinion: opinion.category, most)
 
 
-def _topics(data: Data, name_of: Callable[[Opinion], str | None], most: int) -> list[Topic]:
+def _topics(data: Data, name_of: Callable[[Opinion], str | None], most: int) -> Topics:
     groups: dict[str, dict[str, list[tuple[float, Opinion]]]] = defaultdict(
         lambda: defaultdict(list)
     )
@@ -51,10 +56,11 @@ def _topics(data: Data, name_of: Callable[[Opinion], str | None], most: int) -> 
     # A complaint must not be crowded out by things that are merely mentioned often.
     ranked = (sorted((-own[label], name) for name, own in counts.items()) for label in LABELS)
     shown = {name for ranking in ranked for _, name in ranking[:most]}
-    return [
+    topics = [
         Topic(name, counts[name], {label: _surest(groups[name][label]) for label in LABELS})
         for name in sorted(shown, key=lambda name: (-counts[name].total(), name))
     ]
+    return Topics(topics, len(counts))
 
 
 def _surest(found: list[tuple[float, Opinion]]) -> list[Opinion]:

@@ -17,7 +17,7 @@ def by_setting(rows: Sequence[Row]) -> dict[str, list[Row]]:
 
 def brief(rows: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
     """The header and the cells. Accuracies are in percent, with the deviation over seeds."""
-    header = ["arm", "accuracy", "last", "in sample", "macro-F1", "updates", "seconds"]
+    header = ["arm", "accuracy", "[95%]", "last", "in sample", "macro-F1", "updates", "seconds"]
     return [*header, *DIFFERENCE], [_cells(row) for row in rows]
 
 
@@ -30,6 +30,7 @@ def _cells(row: Row) -> list[str]:
     return [
         row["arm"],
         number("accuracy") + spread,
+        f"[{number('accuracy_low')}, {number('accuracy_high')}]",
         *map(number, ("last_accuracy", "in_sample_accuracy", "macro_f1")),
         *(number(key, ".0f", 1) for key in ("updates", "seconds")),
         "–" if row["difference"] is None else f"{mean} [{low}, {high}]",
@@ -61,10 +62,11 @@ def latex(rows: Sequence[Row]) -> str:
     for setting, own in by_setting(rows).items():
         header, cells = brief(own)
         lines += [r"\begin{table}", rf"\caption{{{_escaped(setting)}}}"]
-        lines += [r"\begin{tabular}{lrrrrrrrrl}", r"\toprule", line(header), r"\midrule"]
+        lines += [r"\begin{tabular}{lrrrrrrrrrl}", r"\toprule", line(header), r"\midrule"]
         lines += [*map(line, cells), r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
     return "\n".join(lines)
 
 
 def _escaped(text: str) -> str:
+    text = re.sub("[\x00-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
     return re.sub(r"[\\~^±–<>\[&%$#_{}]", lambda m: _TEX.get(m[0], f"\\{m[0]}"), text)

@@ -1,8 +1,7 @@
 """Searches for better options with hyperopt's TPE. It never reads the test set's results."""
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -12,14 +11,13 @@ import hyperopt
 import tomli_w
 
 from absakit import AbsaError, InputError, storage
-from absakit.config import PACED, Config, Table, resolve
-from absakit.corpus import load_corpus
-from absakit.runs import RUNS
-from absakit.splits import rng_for
+from absakit.data import rng_for
+from absakit.progress import notice
+from absakit.training import RUNS, Config, Filled, Table, load_corpus, resolve
 from absakit_experiments import jobs as work
-from absakit_experiments.grids import NETWORK_ALONE
+from absakit_experiments.grids import NETWORK_ALONE, PACED
 from absakit_experiments.spaces import space
-from absakit_experiments.workers import Workers, own_folder
+from absakit_experiments.workers import workers_in
 
 Evaluate = Callable[[list[Table]], list[Any]]
 """From candidates to each one's validation accuracy, or the exception that stopped it."""
@@ -31,6 +29,8 @@ class Search:
     before: float
     after: float
     chosen: Table
+    n: int = 0
+    """The size of the validation set."""
 
 
 @dataclass(frozen=True)
@@ -52,20 +52,20 @@ def tune(
     """Writes best.toml. Trials are kept, so the same call goes on where it stopped."""
     paced = per_stage or any(param.startswith(("scorer", "curriculum")) for param in params)
     base = resolve(PACED if paced else {}, *tables)
-    ranges, table = space(base, params), base.table()
+    ranges, table = space(base, params, staged=per_stage), base.table()
     if per_stage and not all(key.startswith("classifier.") for key in ranges):
         raise InputError("--per-stage tunes only the classifier's options.")
     if not per_stage and (fixed := sorted(set().union(*base.stages) & _own(ranges).keys())):
         raise InputError(f"[[stages]] overrides {fixed[0]}. Remove it there, or pass --per-stage.")
     folder = out or RUNS / f"tune-{storage.digest(table, params, trials, per_stage)[:8]}"
-    train = load_corpus(base).train.opinions
+    train = load_corpus(base).train.examples
     search = partial(_search, ranges, trials=trials, batch=jobs, seed=base.general.seed)
 
-    with Workers(own_folder(folder, "trials"), jobs, scheduler) as workers:
+    with workers_in(folder, "tune", jobs, scheduler) as workers:
 
         def run(changes: list[Table], stages: int | None = None) -> list[Any]:
             runs: list[work.Inputs] = [
-                (resolve(table, change, NETWORK_ALONE), train, []) for change in changes
+                (resolve(table, Filled(change), NETWORK_ALONE), train, []) for change in changes
             ]
             if _scorer_alone(base, ranges):
                 return work.validate_scorers(workers, runs)
@@ -76,7 +76,9 @@ def tune(
         else:
             searches = [search("all", lambda changes: [_accuracy(r) for r in run(changes)])]
             best = searches[0].chosen
-    storage.write_text(folder / "best.toml", tomli_w.dumps(resolve(table, best).table()))
+        n = run([{}])[0]["sizes"]["validation"]
+    searches = [replace(found, n=n) for found in searches]
+    storage.write_text(folder / "best.toml", tomli_w.dumps(resolve(table, Filled(best)).table()))
     storage.write_json(folder / "searches.json", [vars(found) for found in searches])
     return Tuned(folder / "best.toml", searches)
 
@@ -154,8 +156,10 @@ def _search(
     if len(failures) == trials:
         raise AbsaError(f"Every trial failed. The first: {failures[0]!r}")
     if failures:
-        message = "%d of %d trials failed, and count as the worst. The first: %r"
-        logging.getLogger("absakit").warning(message, len(failures), trials, failures[0])
+        notice(
+            f"{len(failures)} of {trials} trials failed, and count as the worst. "
+            f"The first: {failures[0]!r}"
+        )
     return Search(name, before, best, chosen)
 
 

@@ -1,19 +1,24 @@
 """Runs jobs here, in local processes or on Dask, and keeps each result as soon as it is done."""
 
 import operator
+import os
 import sys
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, as_completed
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import loky
+import psutil
 
 from absakit import AbsaError, InputError, storage
+from absakit.data import output_folder
 from absakit.progress import task
 
 Job = Callable[[], Any]
@@ -44,7 +49,7 @@ class Workers:
         """Each job's result by its key, or the exception that it raised."""
         results: dict[str, Any] = {}
         for key in jobs:
-            with suppress(OSError, ValueError):
+            with suppress(InputError):
                 results[key] = storage.read_json(self.folder / f"{key}.json")
         waiting = {key: job for key, job in jobs.items() if key not in results}
         if waiting:
@@ -73,7 +78,9 @@ class Workers:
             # No job is lost by that, so its warning is of no use.
             self._stack.enter_context(warnings.catch_warnings())
             warnings.filterwarnings("ignore", "A worker was restarted")
-            pool: Executor = loky.ProcessPoolExecutor(self.jobs)
+            pool: Executor = loky.ProcessPoolExecutor(
+                self.jobs, initializer=_end_with, initargs=(os.getpid(),)
+            )
             self._stack.callback(partial(pool.shutdown, kill_workers=True))  # type: ignore[call-arg]
             return pool
         try:
@@ -90,13 +97,25 @@ class Workers:
         return executor
 
 
-def own_folder(folder: Path, name: str) -> Path:
-    """The subfolder for results, refusing a folder that holds anything else's files."""
-    if (
-        folder.exists()
-        and not (folder / name).is_dir()
-        and (folder.is_file() or any(folder.iterdir()))
+def _end_with(parent: int) -> None:
+    """A parent that is killed outright can't stop its workers, so each watches for that."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def workers_in(folder: Path, kind: str, jobs: int, scheduler: str | None) -> Iterator[Workers]:
+    """Holds the folder of a `compare` or a `tune`, and keeps each result in it."""
+    results = {"compare": "cells", "tune": "trials"}[kind]
+    with (
+        output_folder(folder, kind, unmarked=f"{results}/{'[0-9a-f]' * 64}.json"),
+        Workers(folder / results, jobs, scheduler) as workers,
     ):
-        raise InputError(f"{folder} is not empty. Choose another --out.")
-    (folder / name).mkdir(parents=True, exist_ok=True)
-    return folder / name
+        yield workers

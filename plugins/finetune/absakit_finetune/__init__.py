@@ -32,8 +32,8 @@ class FinetuneOptions(TopOptions):
 class TaggerOptions(TopOptions):
     batch_size: int = Field(default=16, ge=1, le=4096)
     learning_rate: float = Field(default=1e-4, gt=0)
-    decay: float = Field(default=5, ge=0, description="epochs until a tenth of it; 0 for never")
-    epochs: int = Field(default=5, ge=1, description="the best of them on validation is kept")
+    decay: float = Field(default=5, ge=0, description="epochs over which the learning rate falls")
+    epochs: int = Field(default=5, ge=1, description="a stage; the best on validation is kept")
 
 
 @hookimpl

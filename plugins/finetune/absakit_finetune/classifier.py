@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 class Finetuned(PolarityHead, TopHead[Opinion]):
     def prepare(self, items: Sequence[Opinion], seed: int) -> None:
         self._categories = sorted({part for opinion in items for part in _parts(opinion)} | {""})
+        if self.start:
+            self._categories = storage.read_json(self.start / "categories.json")
         super().prepare(items, seed)
 
     def build(self, seed: int, dtype: str) -> "Network":

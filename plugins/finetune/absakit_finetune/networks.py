@@ -2,17 +2,15 @@
 
 from typing import Any
 
-import keras
-import tensorflow as tf
-from keras import ops
-
 from absakit import LABELS
-from absakit_encoders.backbones import transformer_layers
+from absakit_encoders.backend import keras, tf
 from absakit_encoders.encoder import Encoder
+from absakit_encoders.pretrained import Pretrained
 from absakit_encoders.trainer import Network
-from absakit_encoders.transformer import each_output
+from absakit_encoders.transformer import TransformerLayer, each_output
 from absakit_finetune import TopOptions
 
+ops = keras.ops
 HEAD_RATE = 10.0
 """The head starts from nothing, so it learns this much faster than the top layer."""
 
@@ -20,8 +18,11 @@ HEAD_RATE = 10.0
 class Top(Network):
     def __init__(self, encoder: Encoder, options: TopOptions, seed: int, dtype: str) -> None:
         super().__init__(seed, dtype)
-        numbers = range(encoder.summed[0], encoder.checkpoint.depth)
-        self.stack = transformer_layers(encoder.checkpoint, numbers, dtype)
+        source, numbers = (
+            Pretrained(encoder.checkpoint),
+            range(encoder.summed[0], encoder.checkpoint.depth),
+        )
+        self.stack = [TransformerLayer(source, number, dtype) for number in numbers]
         self.layer_decay, self.width, self._seed = options.layer_decay, encoder.width, seed
         self.signature = [
             tf.TensorSpec((None, None, encoder.width), "float16"),
@@ -58,8 +59,8 @@ class PolarityNetwork(Top):
             tf.TensorSpec((None, None), "float32"),
             tf.TensorSpec((None, categories), "float32"),
         ]
-        self.ask = self.dense(self.width + categories, self.width)
-        self.classify = self.dense(2 * self.width, len(LABELS))
+        self.ask = self.dense(self.width + categories, self.width, name="ask")
+        self.classify = self.dense(2 * self.width, len(LABELS), name="classify")
 
     def call(self, inputs: list[Any], rate: Any = None) -> tuple[Any, Any]:
         vectors, mask, sentence, position, category = inputs
@@ -77,7 +78,7 @@ class PolarityNetwork(Top):
 class TagNetwork(Top):
     def __init__(self, encoder: Encoder, options: TopOptions, seed: int, dtype: str) -> None:
         super().__init__(encoder, options, seed, dtype)
-        self.classify = self.dense(self.width, 3)
+        self.classify = self.dense(self.width, 3, name="tag")
 
     def call(self, inputs: list[Any], rate: Any = None) -> tuple[Any]:
         return (self.classify(self.dropout(self.states(inputs[0], inputs[1], rate), rate)),)

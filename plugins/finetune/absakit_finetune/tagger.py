@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from absakit import Epoch, storage
-from absakit.locating import inside_word
+from absakit import Passage, Span, storage
+from absakit.data import inside_word
 from absakit.metrics import overlap
-from absakit.opinions import Passage, Span
-from absakit.progress import task
-from absakit.splits import rng_for
+from absakit.protocols import State
 from absakit_encoders.batching import mask_for
 from absakit_encoders.encoder import Tokens
 from absakit_encoders.heads import Encoded
@@ -29,6 +27,8 @@ CAUTIONS = (0.0, 0.5, 1.0, 1.5, 2.0)
 
 
 class Tagger(TopHead[Passage]):
+    _caution = 0.0
+
     def build(self, seed: int, dtype: str) -> "Network":
         from absakit_finetune.networks import TagNetwork
 
@@ -48,20 +48,22 @@ class Tagger(TopHead[Passage]):
                 tags[row, first] = BEGIN
         return tags.ravel(), weights.ravel()
 
-    def fit(self, train: Sequence[Passage], validation: Sequence[Passage], seed: int) -> None:
-        self.prepare(train, seed)
-        true = {(n, span) for n, passage in enumerate(validation) for span in passage.spans}
-        texts = [passage.text for passage in validation]
-        best_f1, best = -1.0, {}
-        with task("Training the extractor", self.options.epochs) as advance:
-            for draw in rng_for(seed, "tagger").integers(2**31, size=self.options.epochs):
-                self.train(train, Epoch(int(draw), self.options))
-                for caution, found in zip(CAUTIONS, self._extract(texts, CAUTIONS), strict=True):
-                    said = {(n, span) for n, spans in enumerate(found) for span in spans}
-                    if (f1 := overlap(said, true)["f1"]) >= best_f1:
-                        best_f1, best, self._caution = f1, self.get_state(resumable=False), caution
-                advance(1)
-        self.set_state(best)
+    def validate(self, passages: Sequence[Passage]) -> float:
+        """The F1 at the best caution, which it takes."""
+        true = {(n, span) for n, passage in enumerate(passages) for span in passage.spans}
+        scores = [
+            overlap({(n, span) for n, spans in enumerate(found) for span in spans}, true)["f1"]
+            for found in self._extract([passage.text for passage in passages], CAUTIONS)
+        ]
+        f1, self._caution = max(zip(scores, CAUTIONS, strict=True))
+        return f1
+
+    def get_state(self, resumable: bool) -> State:
+        return super().get_state(resumable) | {"caution": np.array(self._caution)}
+
+    def set_state(self, state: State) -> None:
+        super().set_state(state)
+        self._caution = float(state["caution"])
 
     def extract(self, sentences: Sequence[str]) -> list[list[Span]]:
         return self._extract(sentences, [self._caution])[0]

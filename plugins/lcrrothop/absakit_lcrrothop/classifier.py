@@ -1,20 +1,17 @@
 """Cuts each sentence into left context, target and right context, and feeds the network."""
 
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from absakit import Highlight, Opinion
+from absakit import Highlight, Opinion, Span
 from absakit.arrays import Indices
-from absakit.opinions import Span
 from absakit_encoders.batching import cut
 from absakit_encoders.encoder import Tokens
 from absakit_encoders.heads import Encoded, PolarityHead
-from absakit_encoders.runtime import Arrays
+from absakit_encoders.runtime import Arrays, cores
 
 if TYPE_CHECKING:
     from absakit_encoders.trainer import Network
@@ -30,11 +27,10 @@ class LcrRotHop(PolarityHead):
         return range(max(1, depth - 3), depth + 1)
 
     def before_tensorflow(self) -> None:
-        import tensorflow as tf
+        from absakit_encoders.backend import use_threads
 
         # The six LSTMs run side by side, and their steps are too small to be worth splitting.
-        with suppress(RuntimeError):  # TensorFlow has started already
-            tf.config.threading.set_intra_op_parallelism_threads(max(1, (os.cpu_count() or 1) // 6))
+        use_threads(cores() // 6)
 
     def build(self, seed: int, dtype: str) -> "Network":
         from absakit_lcrrothop.network import LcrRotHopNetwork

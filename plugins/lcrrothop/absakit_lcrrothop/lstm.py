@@ -8,20 +8,19 @@ instead of one at every step.
 
 from typing import Any
 
-import keras
-import tensorflow as tf
+from absakit_encoders.backend import keras, tf
 
 
 class BiLSTM(keras.layers.Layer):  # type: ignore[misc]
     """Each weight's first axis is the direction: forward, then backward."""
 
-    def __init__(self, width: int, units: int, seeds: Any, dtype: str) -> None:
-        super().__init__(dtype=dtype)
+    def __init__(self, width: int, units: int, seeds: Any, dtype: str, name: str) -> None:
+        super().__init__(dtype=dtype, name=name)
         glorot = keras.initializers.GlorotUniform(seeds)
         forget = keras.initializers.Constant([0.0] * units + [1.0] * units + [0.0] * 2 * units)
-        self.kernel = self.add_weight((2, width, 4 * units), glorot)
-        self.recurrent = self.add_weight((2, units, 4 * units), glorot)
-        self.bias = self.add_weight((2, 1, 4 * units), forget)
+        self.kernel = self.add_weight((2, width, 4 * units), glorot, name="kernel")
+        self.recurrent = self.add_weight((2, units, 4 * units), glorot, name="recurrent")
+        self.bias = self.add_weight((2, 1, 4 * units), forget, name="bias")
 
     def call(self, tokens: Any, lengths: Any, training: bool = False) -> Any:
         """From packed tokens to hidden states, [batch, longest, 2 * units]. Mask them after."""

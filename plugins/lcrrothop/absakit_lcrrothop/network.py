@@ -2,22 +2,23 @@
 
 from typing import Any
 
-import keras
-import tensorflow as tf
-from keras import ops
-
 from absakit import LABELS
+from absakit_encoders.backend import keras, tf
 from absakit_encoders.trainer import Network
 from absakit_lcrrothop.lstm import BiLSTM
+
+ops = keras.ops
 
 
 class BilinearAttention(keras.layers.Layer):  # type: ignore[misc]
     """[2] to [5]: weighs hidden states by `tanh(hᵀ W r + b)`."""
 
-    def __init__(self, width: int, seeds: Any, dtype: str) -> None:
-        super().__init__(dtype=dtype)
-        self.kernel = self.add_weight((width, width), keras.initializers.GlorotUniform(seeds))
-        self.bias = self.add_weight((1,), "zeros")
+    def __init__(self, width: int, seeds: Any, dtype: str, name: str) -> None:
+        super().__init__(dtype=dtype, name=name)
+        self.kernel = self.add_weight(
+            (width, width), keras.initializers.GlorotUniform(seeds), name="kernel"
+        )
+        self.bias = self.add_weight((1,), "zeros", name="bias")
 
     def call(self, states: Any, real: Any, query: Any) -> tuple[Any, Any]:
         key = (query @ self.kernel.value)[:, None]  # W r first: it is the same for every token
@@ -29,10 +30,12 @@ class BilinearAttention(keras.layers.Layer):  # type: ignore[misc]
 class HierarchicalAttention(keras.layers.Layer):  # type: ignore[misc]
     """[7] to [9]: scales a pair of vectors by a softmax over `tanh(vᵀ w + b)`."""
 
-    def __init__(self, width: int, seeds: Any, dtype: str) -> None:
-        super().__init__(dtype=dtype)
-        self.kernel = self.add_weight((width, 1), keras.initializers.GlorotUniform(seeds))
-        self.bias = self.add_weight((1,), "zeros")
+    def __init__(self, width: int, seeds: Any, dtype: str, name: str) -> None:
+        super().__init__(dtype=dtype, name=name)
+        self.kernel = self.add_weight(
+            (width, 1), keras.initializers.GlorotUniform(seeds), name="kernel"
+        )
+        self.bias = self.add_weight((1,), "zeros", name="bias")
 
     def call(self, left: Any, right: Any) -> tuple[Any, Any, Any]:
         kernel, bias = self.kernel.value, self.bias.value
@@ -54,11 +57,21 @@ class LcrRotHopNetwork(Network):
             tf.TensorSpec((None,), "int32"),
         ] * 3
         seeds = keras.random.SeedGenerator(seed)
-        self.lstms = [BiLSTM(width, units, seeds, dtype) for _ in range(3)]
-        self.attend = [BilinearAttention(2 * units, seeds, dtype) for _ in range(4)]
-        self.weigh = [HierarchicalAttention(2 * units, seeds, dtype) for _ in range(2)]
+        self.lstms = [
+            BiLSTM(width, units, seeds, dtype, f"{n}_lstm") for n in ("left", "target", "right")
+        ]
+        self.attend = [
+            BilinearAttention(2 * units, seeds, dtype, f"attend_{n}")
+            for n in ("l", "r", "tl", "tr")
+        ]
+        self.weigh = [
+            HierarchicalAttention(2 * units, seeds, dtype, f"weigh_{n}")
+            for n in ("contexts", "targets")
+        ]
         glorot = keras.initializers.GlorotUniform(seeds)
-        self.classify = keras.layers.Dense(len(LABELS), kernel_initializer=glorot, dtype="float32")
+        self.classify = keras.layers.Dense(
+            len(LABELS), kernel_initializer=glorot, dtype="float32", name="classify"
+        )
         self.classify.build((None, 8 * units))
 
     def call(self, inputs: list[Any], rate: Any = None) -> tuple[Any, ...]:

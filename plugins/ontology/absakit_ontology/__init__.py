@@ -1,12 +1,12 @@
 """The OWL ontology reasoner, the bundled restaurant ontology, and ontology learning."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from absakit import Component, Options, hookimpl
-from absakit.errors import unknown
+from absakit.options import unknown
 
 SOURCES = ("auto", "restaurant", "heracles", "learn", "none")
 RESTAURANT = Path(__file__).with_name("restaurant.owl")
@@ -31,8 +31,23 @@ class OntologyOptions(Options):
         if self.source not in SOURCES and not Path(self.source).is_file():
             raise unknown("ontology", self.source, SOURCES, " Or give the path of an OWL file.")
 
+    def unused(self) -> dict[str, str]:
+        learning = [] if self.source == "learn" else ["precision", "general_words"]
+        return dict.fromkeys(learning, "unless the ontology is learned")
+
+    def sources(self) -> Any:
+        from absakit.storage import file_digest
+
+        return None if self.source in SOURCES else file_digest(Path(self.source))
+
 
 @hookimpl
 def absa_classifiers() -> list[Component]:
     summary = "Rules from an OWL ontology. It abstains when they conflict or are silent"
     return [Component("ontology", summary, OntologyOptions, f"{__name__}.classifier:Ontology")]
+
+
+@hookimpl
+def absa_commands() -> list[Component]:
+    summary = "Evaluate, learn and check ontologies."
+    return [Component("ontology", summary, Options, f"{__name__}.commands:app")]

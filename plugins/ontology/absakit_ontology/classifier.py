@@ -1,18 +1,19 @@
 """The reasoner as a classifier: it gets its ontology, answers or abstains, and saves itself."""
 
-import logging
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
 from absakit import LABELS, Epoch, Highlight, InputError, Opinion, storage
 from absakit.arrays import Probabilities, answered
-from absakit.downloads import Download
+from absakit.progress import notice
 from absakit.protocols import State
+from absakit_datasets.downloads import Download
 from absakit_ontology import RESTAURANT, OntologyOptions, english
 from absakit_ontology.reasoner import Reasoner
 from absakit_ontology.schema import Schema
@@ -37,6 +38,8 @@ def file_of(source: str) -> Path:
 class Ontology:
     def __init__(self, options: OntologyOptions) -> None:
         self.options = options
+        self._met: set[int] | None = None
+        """Digests of the training aspects' last words. With None, it speaks of any aspect."""
 
     @cached_property
     def schema(self) -> Schema:
@@ -56,11 +59,12 @@ class Ontology:
             from absakit_ontology.learning import learn
 
             self.schema = learn(opinions, self.options)
+        self._met = {_head(opinion.aspect) for opinion in opinions if opinion.aspect}
         known = [bool(self.reasoner.classes_of(o.aspect)) for o in opinions if o.aspect]
         if self.options.source != "auto":
             return
         if min(np.mean(known or [False]), answered(self.predict(opinions)).mean()) < FITS:
-            logging.getLogger("absakit").warning(
+            notice(
                 "This data is not about restaurants in English, so the restaurant ontology is "
                 "off. `--ontology learn` builds one for it."
             )
@@ -71,9 +75,16 @@ class Ontology:
         rows = {label: np.eye(len(LABELS))[n] for n, label in enumerate(LABELS)}
         answers = np.full((len(opinions), len(LABELS)), np.nan)
         for index, opinion in enumerate(opinions if self.schema.classes else []):
-            if polarity := self.reasoner.read(opinion).polarity:
-                answers[index] = rows[polarity]
+            reading = self.reasoner.read(opinion)
+            if reading.polarity and (reading.target or self._familiar(opinion)):
+                answers[index] = rows[reading.polarity]
         return answers
+
+    def _familiar(self, opinion: Opinion) -> bool:
+        """Validation vouches for it only on the aspects of training, not on another domain's."""
+        if self._met is None or self.options.reading == "sentence":
+            return True
+        return opinion.aspect is not None and _head(opinion.aspect) in self._met
 
     def explain(self, opinion: Opinion) -> list[Highlight]:
         reading, tokens = self.reasoner.read(opinion), list(english.TOKEN.finditer(opinion.text))
@@ -98,7 +109,8 @@ class Ontology:
 
     def save(self, folder: Path) -> None:
         """The JSON is what loads. The OWL file beside it is for people."""
-        storage.write_json(folder / "ontology.json", asdict(self.schema))
+        met = {} if self._met is None else {"met": sorted(self._met)}
+        storage.write_json(folder / "ontology.json", asdict(self.schema) | met)
         if self.options.source == "learn":
             from absakit_ontology.learning import write
 
@@ -107,4 +119,13 @@ class Ontology:
             shutil.copyfile(file_of(self.options.source), folder / "ontology.owl")
 
     def load(self, folder: Path) -> None:
-        self.schema = Schema.from_json(storage.read_json(folder / "ontology.json"))
+        saved = storage.read_json(folder / "ontology.json")
+        self.schema, self._met = (
+            Schema.from_json(saved),
+            set(saved["met"]) if "met" in saved else None,
+        )
+
+
+def _head(aspect: str) -> int:
+    words = [word for word in english.words(aspect) if word.isalnum()]
+    return crc32(english.lemma(words[-1]).encode()) if words else 0

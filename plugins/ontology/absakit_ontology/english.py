@@ -24,6 +24,10 @@ UNREAL = frozenset(
     "heard could used".split()
 )
 """After these, praise is for something that did not happen: "I expected great food"."""
+ASSURANCES = frozenset("doubt doubts question fail exception hesitation wonder".split())  # noqa: SIM905
+"""A negation is spent on these, and leaves what follows as it is: "no doubt good"."""
+ABLE = frozenset("ca can could cannot cant couldnt".split())  # noqa: SIM905
+UTMOST = frozenset("enough more better worse too highly".split())  # noqa: SIM905
 NEGATION_REACH = 3
 
 
@@ -45,11 +49,21 @@ def lemma(word: str) -> str:
 def negation(tokens: Sequence[str], index: int, floor: int = 0) -> int | None:
     """Where the word is that negates this one: within reach, with no pause in between."""
     for before in range(index - 1, max(index - NEGATION_REACH, floor) - 1, -1):
-        if tokens[before] in PAUSES or tokens[before] in CONTRASTS:
+        if tokens[before] in PAUSES or tokens[before] in CONTRASTS or tokens[before] in ASSURANCES:
             break
         if tokens[before] in NEGATIONS:
             return None if tokens[before + 1] in ("only", "just") else before
     return None
+
+
+def emphatic(tokens: Sequence[str], negation: int, word: int) -> bool:
+    """Whether "can't" may say that nothing could go further, as in "I couldn't be happier"."""
+    if ABLE.isdisjoint(tokens[max(0, negation - 1) : negation + 1]):
+        return False
+    phrase = tokens[negation : around(tokens, word, word, PAUSES | CONTRASTS).stop]
+    return not UTMOST.isdisjoint(phrase) or (
+        tokens[word].endswith("er") and lemma(tokens[word]) != tokens[word]
+    )
 
 
 def around(tokens: Sequence[str], first: int, last: int, stops: frozenset[str]) -> range:

@@ -16,8 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from absakit import LABELS, Opinion
-from absakit.context import focus
-from absakit.splits import review_numbers
+from absakit.data import focus, review_numbers
 from absakit_ontology import RESTAURANT, OntologyOptions, english, owl
 from absakit_ontology.reasoner import BREAKS, OPPOSITE, Reasoner, target_tokens
 from absakit_ontology.schema import POLARITIES, Axiom, Class, Schema

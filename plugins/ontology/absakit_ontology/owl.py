@@ -2,6 +2,8 @@
 
 import io
 import types
+from collections import Counter
+from collections.abc import Callable
 from contextlib import redirect_stderr
 from functools import reduce
 from graphlib import TopologicalSorter
@@ -12,13 +14,15 @@ from typing import Any
 import owlready2
 
 from absakit import InputError, storage
-from absakit.files import existing
+from absakit.data import existing
+from absakit.progress import notice
 from absakit_ontology.schema import Axiom, Class, Schema
 
 IRI = "urn:absakit:ontology#"
 
 
-def read(path: Path) -> Schema:
+def read(path: Path, report: Callable[[str], None] = notice) -> Schema:
+    """`report` hears of what the file holds that can't be used as it was meant."""
     world = owlready2.World()
     ontology = world.get_ontology(IRI)
     try:
@@ -26,6 +30,15 @@ def read(path: Path) -> Schema:
         with existing(path).open("rb") as file, redirect_stderr(io.StringIO()):
             ontology.graph.parse(file, default_base=IRI)
         schema = _schema(world, ontology)
+        for (iri,) in world.sparql("SELECT (STR(?b) AS ?iri) { ?a owl:imports ?b }"):
+            report(
+                f"{path.name} has owl:imports {iri}, which is not read. Merge it into this file."
+            )
+        for name, count in Counter(owl_class.name for owl_class in world.classes()).items():
+            if count > 1:
+                report(
+                    f"{name} is a class in {count} namespaces, which are read as one. Rename one."
+                )
     except (owlready2.OwlReadyError, ValueError, TypeError, LookupError) as error:
         raise InputError(
             f"{path} is no readable ontology ({_innermost(error.args)}). Save it as RDF/XML."
@@ -63,7 +76,11 @@ def _schema(world: Any, ontology: Any) -> Schema:
         parents = {parent for above in [*owl_class.is_a, *same] for parent in _conjuncts(above)}
         axioms += [Axiom(both, name) for other in same if (both := _conjuncts(other, whole=True))]
         words, categories = annotated(owl_class, "lex"), annotated(owl_class, "aspect")
-        classes[name] = Class(sorted(parents - {"Thing"}), words, categories)
+        twin = classes.get(name, Class())
+        parents = {*parents, *twin.parents} - {"Thing"}
+        classes[name] = Class(
+            sorted(parents), sorted({*words, *twin.lex}), sorted({*categories, *twin.aspect})
+        )
     return Schema(dict(sorted(classes.items())), sorted(axioms, key=lambda a: (a.both, a.result)))
 
 

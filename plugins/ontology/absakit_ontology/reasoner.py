@@ -113,6 +113,12 @@ class Reasoner:
             for name, kind, polarity in self._senses(match.classes, target):
                 negation = self._negation(tokens, match.first, spent)
                 flipped = polarity if negation is None else OPPOSITE[polarity]
+                if (
+                    negation is not None
+                    and not self._whole
+                    and english.emphatic(tokens, negation, match.first)
+                ):
+                    flipped = "neutral"
                 yield Hit(match, name, kind, flipped, negation)
             spent = match.last if match.last - match.first > 1 else spent
 

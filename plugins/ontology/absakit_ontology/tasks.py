@@ -1,18 +1,16 @@
 """What `absa ontology` does, as functions."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from absakit import LABELS, files
+from absakit import LABELS, InputError, read
 from absakit.arrays import answered, labels_of
-from absakit.context import focus
-from absakit.files import StrPath
+from absakit.data import FIELDS, StrPath, check_output, fields, focus, output_file, write
 from absakit.metrics import abstaining_scores
 from absakit.options import InputOptions
-from absakit.rows import FIELDS, fields
-from absakit_ontology import OntologyOptions, learning
-from absakit_ontology.classifier import Ontology
+from absakit.progress import notice
+from absakit_ontology import OntologyOptions, learning, owl
+from absakit_ontology.classifier import Ontology, file_of
 from absakit_ontology.schema import Schema
 from absakit_ontology.slips import slips
 
@@ -25,9 +23,13 @@ def evaluate_file(
     output: StrPath | None = None,
 ) -> dict[str, Any]:
     """Coverage and accuracy. `output` gets each opinion with the ontology's `decision`."""
-    files.spare(path, output)
+    if output:
+        check_output(output, path, source)
     ontology = Ontology(OntologyOptions.parse({"source": source, "reading": reading}, ""))
-    opinions = files.read(path, options, labelled=True).opinions
+    data = read(path, options, labelled=True)
+    opinions = data.opinions
+    if data.left_out:
+        notice(f"Left out: {data.account.reasons()}.")
     answers = ontology.predict([focus(opinion) for opinion in opinions])
     if output:
         rows = [
@@ -36,23 +38,29 @@ def evaluate_file(
                 opinions, answers.argmax(1), answered(answers), strict=True
             )
         ]
-        files.write(rows, [*FIELDS, "decision"], output)
-    return abstaining_scores(answers, labels_of(opinions))
+        write(rows, output, [*FIELDS, "decision"])
+    return abstaining_scores(answers, labels_of(opinions)) | {"data": data.summary()}
 
 
 def learn_file(
-    path: StrPath,
+    paths: Sequence[StrPath],
     output: StrPath,
     settings: Mapping[str, Any] | None = None,
     options: InputOptions | None = None,
 ) -> Schema:
     """`settings` are the ontology's options."""
-    files.spare(path, output)
-    chosen = OntologyOptions.parse(settings or {}, "ontology")
-    schema = learning.learn(files.read(path, options, labelled=True).opinions, chosen)
-    learning.write(schema, Path(output))
+    file, chosen = output_file(output, *paths), OntologyOptions.parse(settings or {}, "ontology")
+    for option in sorted(chosen.model_fields_set - OntologyOptions().unused().keys()):
+        raise InputError(f"ontology.{option} has no effect on learning. Leave it out.")
+    data = read(paths, options, labelled=True)
+    notice(f"Learning from {len(data.opinions):,} opinions. Left out: {data.account.reasons()}.")
+    schema = learning.learn(data.opinions, chosen)
+    learning.write(schema, file)
     return schema
 
 
 def check_file(source: str) -> list[str]:
-    return list(slips(Ontology(OntologyOptions(source=source)).schema))
+    OntologyOptions(source=source).check()
+    found: list[str] = []
+    schema = owl.read(file_of(source), found.append)
+    return [*found, *slips(schema)]

@@ -1,14 +1,12 @@
 """The auxiliary feed-forward network (section 3.4.1)."""
 
-from contextlib import suppress
 from typing import Any
 
-import keras
 import numpy as np
-import tensorflow as tf
 
 from absakit import LABELS
 from absakit.arrays import Floats, Indices, Probabilities
+from absakit_encoders.backend import keras, tf, use_threads
 from absakit_scorers import AuxiliaryOptions
 
 
@@ -31,8 +29,7 @@ def fit_and_predict(
     features: Floats, labels: Indices, wanted: Floats, options: AuxiliaryOptions, seed: int
 ) -> Probabilities:
     """Trains with Adam on cross-entropy (equation 12), and predicts the `wanted` rows."""
-    with suppress(RuntimeError):  # unless TensorFlow has started already
-        tf.config.threading.set_intra_op_parallelism_threads(1)  # these matrices are tiny
+    use_threads(1)  # these matrices are tiny
     network, optimizer = (
         build(features.shape[1], options, seed),
         keras.optimizers.Adam(options.learning_rate),

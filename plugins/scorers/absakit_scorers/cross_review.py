@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from absakit import LABELS, Opinion
 from absakit.arrays import Floats, labels_of
-from absakit.splits import review_numbers, rng_for
+from absakit.data import review_numbers, rng_for
 from absakit_scorers import CrossReviewOptions
 from absakit_scorers.error import squared_error
 

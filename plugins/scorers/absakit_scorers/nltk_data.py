@@ -1,7 +1,6 @@
 """Gets NLTK's data: from its own path, its downloader or, where that is blocked, conda-forge."""
 
 import json
-import logging
 import os
 import pickle
 import shutil
@@ -16,10 +15,12 @@ import nltk
 from filelock import FileLock
 
 from absakit import AbsaError, storage
+from absakit.progress import notice
 
 TAGGER = "averaged_perceptron_tagger"
 RESOURCES = ("corpora/wordnet", "corpora/sentiwordnet", f"taggers/{TAGGER}_eng")
 DOWNLOAD_SECONDS = 180
+PROXY_CONSENT = "NLTK_ALLOW_PROXIED_URLOPEN"
 
 
 def find(resource: str) -> Any:
@@ -41,9 +42,9 @@ def ensure() -> None:
             return
         storage.remove(folder)
         with storage.atomic(folder) as draft:
-            if not (_from_nltk(draft) or _from_conda_forge(draft)):
+            if (cause := _from_nltk(draft)) and not _from_conda_forge(draft):
                 raise AbsaError(
-                    "The swn-aux scorer needs NLTK's data, which could not be downloaded. On a "
+                    f"The swn-aux scorer needs NLTK's data, and {cause}. Or on a "
                     "connected machine run `python -m nltk.downloader -d DIR "
                     f"{' '.join(_names())}`, copy DIR here and set NLTK_DATA=DIR. Or put "
                     "micromamba or conda on PATH, or pass --scorer length."
@@ -56,27 +57,31 @@ def _names() -> list[str]:
     return [resource.split("/")[1] for resource in RESOURCES]
 
 
-def _from_nltk(folder: Path) -> bool:
-    """In a process of its own, because a firewall can make it wait for ever."""
-    logging.getLogger("absakit").warning("Downloading NLTK's data, once.")
-    script = "import nltk, sys; sys.exit(not nltk.download(sys.argv[2:], sys.argv[1], quiet=True))"
-    return _succeeds([sys.executable, "-P", "-c", script, str(folder), *_names()], DOWNLOAD_SECONDS)
+def _from_nltk(folder: Path) -> str | None:
+    """Why it failed, if it did. It runs apart, since a firewall can make it wait for ever."""
+    notice("Downloading NLTK's data, once.")
+    script = "import nltk, sys\n"
+    script += "nltk.download(sys.argv[2:], sys.argv[1], quiet=True, raise_on_error=True)"
+    cause = _failure([sys.executable, "-P", "-c", script, str(folder), *_names()], DOWNLOAD_SECONDS)
+    if cause and PROXY_CONSENT in cause:
+        return (
+            f"NLTK downloads through no proxy unless you trust it. If you do, set {PROXY_CONSENT}=1"
+        )
+    return cause and f"its download failed ({cause[-200:]}). Try again"
 
 
 def _from_conda_forge(folder: Path) -> bool:
     client = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
     if client is None:
         return False
-    logging.getLogger("absakit").warning(
-        "NLTK's downloader is blocked. Taking its data from conda-forge (500 MB), once."
-    )
+    notice("NLTK's downloader is blocked. Taking its data from conda-forge (500 MB), once.")
     storage.remove(folder)
     with TemporaryDirectory(dir=folder.parent) as scratch:
         prefix = Path(scratch) / "env"
         command = [client, "create", "--yes", "--quiet", "--no-deps", "--prefix", str(prefix)]
         command += ["--override-channels", "--channel", "conda-forge", "nltk_data"]
         # The package unpacks to 3.6 GB, so it is kept out of the client's own cache.
-        if not _succeeds(command, None, CONDA_PKGS_DIRS=str(Path(scratch) / "packages")):
+        if _failure(command, None, CONDA_PKGS_DIRS=str(Path(scratch) / "packages")):
             return False
         data = next(prefix.glob("**/nltk_data/corpora")).parent
         for resource in RESOURCES[:2]:
@@ -85,18 +90,24 @@ def _from_conda_forge(folder: Path) -> bool:
     return True
 
 
-def _succeeds(command: list[str], seconds: int | None, **variables: str) -> bool:
+def _failure(command: list[str], seconds: int | None, **variables: str) -> str | None:
+    """The last line of its errors, or None if it succeeds."""
     with suppress(subprocess.TimeoutExpired):
         done = subprocess.run(
             command,
             stdin=subprocess.DEVNULL,
             capture_output=True,
+            errors="replace",
             timeout=seconds,
             env=os.environ | variables,
             umask=0o022,  # NLTK won't download into a folder that others can write to
         )
-        return done.returncode == 0
-    return False
+        return (
+            (done.stderr.strip().rpartition("\n")[2] or "no reason given")
+            if done.returncode
+            else None
+        )
+    return "no answer"
 
 
 class _DataOnly(pickle.Unpickler):

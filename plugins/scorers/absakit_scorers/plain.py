@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from absakit import Opinion, Options
 from absakit.arrays import Floats
-from absakit.splits import rng_for
+from absakit.data import rng_for
 
 
 def length(opinions: Sequence[Opinion], options: Options, seed: int) -> list[int]:

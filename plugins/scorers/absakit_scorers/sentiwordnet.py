@@ -1,5 +1,6 @@
 """A sentence's SentiWordNet scores: tag the words, pick each one's sense by Lesk, and sum."""
 
+import re
 import warnings
 from functools import cache, lru_cache
 from typing import Any
@@ -17,7 +18,10 @@ PARTS_OF_SPEECH = {"N": "n", "V": "v", "J": "a", "R": "r"}
 def sums(text: str) -> tuple[int, float, float, float]:
     """The number of words, and their net positivity, negativity and objectivity."""
     tagger, scores = _tagger(), _scores()
-    tagged = tagger.tag(NLTKWordTokenizer().tokenize(text))
+    # NLTK's tokenizer expects one sentence: it parts only the last full stop from its word.
+    tagged = tagger.tag(
+        NLTKWordTokenizer().tokenize(re.sub(r"(?<=[^\W\d]{2})\.+", r" \g<0> ", text))
+    )
     words = [(word.lower(), tag) for word, tag in tagged if any(map(str.isalnum, word))]
     context = [word for word, _ in words]
     positive = negative = objective = 0.0

@@ -8,13 +8,14 @@ import numpy as np
 
 from absakit import Opinion, storage
 from absakit.arrays import Floats, labels_of
+from absakit.data import Examples, rng_for
 from absakit.metrics import accuracy
-from absakit.splits import rng_for, split
+from absakit_encoders import cache
 from absakit_scorers import AuxiliaryOptions
 from absakit_scorers.auxiliary import fit_and_predict
 from absakit_scorers.error import squared_error
 
-RECIPE = 1
+RECIPE = 2
 """Part of the cache key. Raise it with any change to `sentiwordnet.sums`."""
 
 
@@ -25,7 +26,9 @@ class SwnAux:
 
     def validate(self, opinions: Sequence[Opinion], options: AuxiliaryOptions, seed: int) -> float:
         """The auxiliary network's accuracy on a held-out fifth, which the paper tunes it on."""
-        train, held = split(opinions, 0.2, rng_for(seed, "auxiliary"))
+        train, held = (
+            side.opinions for side in Examples(opinions).split(0.2, rng_for(seed, "auxiliary"))
+        )
         inputs, n = features([*train, *held]), len(train)
         predicted = fit_and_predict(inputs[:n], labels_of(train), inputs[n:], options, seed)
         return accuracy(predicted, labels_of(held))
@@ -56,11 +59,11 @@ def features(opinions: Sequence[Opinion]) -> Floats:
 def _sums(text: str, nltk: str = version("nltk")) -> Floats:
     """Cached, since WordNet alone takes seconds to open."""
     key = storage.digest(RECIPE, nltk, text)
-    if stored := storage.recall("sentiwordnet", key):
+    if stored := cache.recall("sentiwordnet", key):
         return np.frombuffer(stored)
 
     from absakit_scorers.sentiwordnet import sums
 
     result = np.array(sums(text), np.float64)
-    storage.remember("sentiwordnet", key, result.tobytes())
+    cache.remember("sentiwordnet", key, result.tobytes())
     return result

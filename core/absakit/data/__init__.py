@@ -1,0 +1,37 @@
+"""From a file to opinions, and back. Plugins import these names from here."""
+
+from absakit.data.account import Account
+from absakit.data.destinations import output_file, output_folder
+from absakit.data.files import Data, read
+from absakit.data.labels import SIGNS, spelling
+from absakit.data.offsets import inside_word
+from absakit.data.records import ABOVE_HEADER, FIELDS, MAX_TEXT, Record, fields
+from absakit.data.sentences import focus
+from absakit.data.sources import MAX_FILE, StrPath, existing
+from absakit.data.splits import Examples, review_numbers, rng_for
+from absakit.data.writing import check_output, write
+
+__all__ = [
+    "ABOVE_HEADER",
+    "FIELDS",
+    "MAX_FILE",
+    "MAX_TEXT",
+    "SIGNS",
+    "Account",
+    "Data",
+    "Examples",
+    "Record",
+    "StrPath",
+    "check_output",
+    "existing",
+    "fields",
+    "focus",
+    "inside_word",
+    "output_file",
+    "output_folder",
+    "read",
+    "review_numbers",
+    "rng_for",
+    "spelling",
+    "write",
+]

@@ -1,0 +1,105 @@
+"""Who trains on what. Everything here follows from the seed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+from zlib import crc32
+
+import numpy as np
+
+from absakit.arrays import Indices, Mask
+from absakit.errors import InputError
+from absakit.opinions import LABELS, Opinion, Passage
+
+Item = TypeVar("Item", Opinion, Passage)
+
+
+def rng_for(seed: int, purpose: str, *numbers: int) -> np.random.Generator:
+    """A stream of its own for each purpose, so that one choice never shifts another."""
+    return np.random.default_rng([seed, crc32(purpose.encode()), *numbers])
+
+
+@dataclass(frozen=True)
+class Examples:
+    """What a model learns from or is tested on: opinions, and the texts with all their aspects."""
+
+    opinions: Sequence[Opinion]
+    passages: Sequence[Passage] = ()
+
+    def split(self, share: float, rng: np.random.Generator) -> tuple["Examples", "Examples"]:
+        """The rest, and about `share` of the opinions, in whole reviews. Neither is empty."""
+        review = review_numbers([*self.opinions, *self.passages])
+        judged, marked = np.split(review, [len(self.opinions)])
+        if len(set(judged.tolist())) < 2:
+            raise InputError(
+                "There are too few reviews to hold some out. Give at least 3 different labelled "
+                "ones. If their id column is not the review's, pass --column review= to ignore it."
+            )
+        held = _some(judged, share, rng) + _some(marked[~np.isin(marked, judged)], share, rng)
+
+        def side(invert: bool) -> Examples:
+            return Examples(
+                pick(self.opinions, np.flatnonzero(np.isin(judged, held, invert=invert))),
+                pick(self.passages, np.flatnonzero(np.isin(marked, held, invert=invert))),
+            )
+
+        return side(invert=True), side(invert=False)
+
+
+def _some(review: Indices, share: float, rng: np.random.Generator) -> list[int]:
+    """Reviews that hold about `share` of the items. One that alone holds more comes last."""
+    numbers, sizes = np.unique(review, return_counts=True)
+    wanted, order = share * len(review), rng.permutation(len(sizes))
+    order = order[np.argsort(sizes[order] > max(wanted, 1), kind="stable")]
+    misses = np.abs(sizes[order].cumsum()[:-1] - wanted)
+    return list(numbers[order[: misses.argmin() + 1]]) if len(misses) else []
+
+
+def wording(text: str) -> str:
+    """Equal for texts that differ only in case, spacing and punctuation."""
+    return re.sub(r"\W+", "", text.casefold()) or text
+
+
+def review_numbers(items: Sequence[Opinion | Passage]) -> Indices:
+    """Each item's review, numbered from 0. Reviews that share a text count as one."""
+    above: dict[str, str] = {}
+
+    def root(name: str) -> str:
+        while (parent := above.get(name, name)) != name:
+            above[name] = above.get(parent, parent)  # so that the next search is shorter
+            name = parent
+        return name
+
+    names = {text: f"text {wording(text)}" for text in {item.text for item in items}}
+    for item in (item for item in items if item.review):
+        first, second = sorted([root(f"review {item.review}"), root(names[item.text])])
+        above[second] = first
+    roots = [root(names[item.text]) for item in items]
+    # They are numbered in the order of their ids, whatever the order of the rows.
+    ranked = sorted(zip((item.review or item.text for item in items), roots, strict=True))
+    numbers = {own: number for number, own in enumerate(dict.fromkeys(own for _, own in ranked))}
+    return np.array([numbers[own] for own in roots], np.intp)
+
+
+def pick(items: Sequence[Item], indices: Indices) -> list[Item]:
+    return [items[index] for index in indices.tolist()]
+
+
+def share_of_each_bucket(order: Indices, share: float, rng: np.random.Generator) -> Mask:
+    """Holds out one of every few neighbours in `order`, so any bucket of it loses `share`."""
+    held = np.zeros(len(order), bool)
+    for neighbours in np.array_split(order, max(1, round(len(order) * share))):
+        held[rng.choice(neighbours)] = True
+    return held
+
+
+def with_noise(
+    opinions: Sequence[Opinion], share: float, rng: np.random.Generator
+) -> list[Opinion]:
+    """Gives `share` of the opinions one of the other labels, at random."""
+    noisy = list(opinions)
+    for index in rng.permutation(len(noisy))[: round(share * len(noisy))]:
+        wrong = (noisy[index].label + int(rng.integers(1, len(LABELS)))) % len(LABELS)
+        noisy[index] = replace(noisy[index], polarity=LABELS[wrong])
+    return noisy

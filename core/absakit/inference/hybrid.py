@@ -1,0 +1,104 @@
+"""HAABSA++'s two steps: a network, an ontology, and a router that chooses between their answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from absakit.arrays import Probabilities, answered, labels_of, or_uniform
+from absakit.data.sentences import focus
+from absakit.errors import AbsaError
+from absakit.inference.calibration import fit_temperature, temper
+from absakit.opinions import LABELS, Opinion
+from absakit.protocols import Classifier, Decision, Router
+
+CHUNK = 2048
+"""Opinions or sentences that a network gets at once, which bounds its memory."""
+
+
+def ask(classifier: Classifier | None, opinions: Sequence[Opinion]) -> Probabilities:
+    """The one way to a classifier's `predict`, so that it is never shown a label."""
+    if classifier is None or not opinions:
+        return np.full((len(opinions), len(LABELS)), np.nan)
+    blind = [replace(o, polarity=None) if o.polarity else o for o in opinions]
+    return np.concatenate(
+        [classifier.predict(blind[n : n + CHUNK]) for n in range(0, len(blind), CHUNK)]
+    )
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What turns the classifiers' outputs into answers. Validation data sets most of it."""
+
+    temperature: float = 1.0
+    routing: Any = None
+    agreeing: float = 0.5
+    overruling: float = 0.5
+    """How often the ontology's decisions were right: with the network, and against it."""
+    neutral_odds: float = 1.0
+
+    def calibrated(self, network: Probabilities) -> Probabilities:
+        return temper(or_uniform(network), self.temperature, self.neutral_odds)
+
+
+@dataclass(frozen=True)
+class Answers:
+    network: Probabilities
+    ontology: Probabilities
+    decisions: list[Decision]
+    final: Probabilities
+
+
+@dataclass(frozen=True)
+class Hybrid:
+    network: Classifier
+    ontology: Classifier | None
+    router: Router
+    tuning: Tuning
+
+    def answer(self, opinions: Sequence[Opinion]) -> Answers:
+        """What each classifier says, who decides, and the probabilities that follow."""
+        narrowed = [focus(opinion) for opinion in opinions]
+        return self._route(ask(self.network, narrowed), ask(self.ontology, narrowed))
+
+    def tuned(self, validation: Sequence[Opinion]) -> "Hybrid":
+        """With its confidence and its routing fitted to validation data."""
+        network, ontology = ask(self.network, validation), ask(self.ontology, validation)
+        labels = labels_of(validation)
+        tuning = replace(self.tuning, temperature=fit_temperature(or_uniform(network), labels))
+        tuning = replace(
+            tuning, routing=self.router.fit(tuning.calibrated(network), ontology, labels)
+        )
+        answers = replace(self, tuning=tuning)._route(network, ontology)
+        routed = np.array([decision.by == "ontology" for decision in answers.decisions])
+        said = ontology.argmax(1)
+        agreed = said == answers.network.argmax(1)
+        agreeing, overruling = (
+            max(0.5, float(((said == labels)[cases].sum() + 1) / (cases.sum() + 2)))
+            for cases in (routed & agreed, routed & ~agreed)
+        )
+        return replace(self, tuning=replace(tuning, agreeing=agreeing, overruling=overruling))
+
+    def _route(self, network: Probabilities, ontology: Probabilities) -> Answers:
+        network = self.tuning.calibrated(network)
+        decisions = checked_decisions(
+            self.router.route(network, ontology, self.tuning.routing), ontology
+        )
+        routed = np.flatnonzero([decision.by == "ontology" for decision in decisions])
+        # A rule has no probabilities, so its answer gets the accuracy that it had on validation.
+        final, said = network.copy(), ontology[routed].argmax(1)
+        agreed = said == network[routed].argmax(1)
+        confidence = np.where(agreed, self.tuning.agreeing, self.tuning.overruling)
+        final[routed] = (1 - confidence[:, None]) / (len(LABELS) - 1)
+        final[routed, said] = confidence
+        return Answers(network, ontology, decisions, final)
+
+
+def checked_decisions(decisions: list[Decision], ontology: Probabilities) -> list[Decision]:
+    if len(decisions) != len(ontology):
+        raise AbsaError("The router must give one decision for each opinion.")
+    for decision, spoke in zip(decisions, answered(ontology).tolist(), strict=True):
+        if decision.by != "network" and not (decision.by == "ontology" and spoke):
+            raise AbsaError(f"The router chose '{decision.by}', which gave no answer.")
+    return decisions

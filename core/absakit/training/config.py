@@ -1,0 +1,162 @@
+"""A run's config: checked and filled with every default before anything is built."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from absakit import registry, storage
+from absakit.errors import InputError, unknown
+from absakit.options import InputOptions, TrainingOptions
+from absakit.registry import Choice
+from absakit.training.settings import (
+    DEFAULTS,
+    SECTIONS,
+    Filled,
+    General,
+    Stored,
+    Table,
+    flattened,
+    laid,
+    merge,
+)
+
+
+class Idle(NamedTuple):
+    """The setting `cause` leaves the keys that start with one of `keys` without effect."""
+
+    keys: tuple[str, ...]
+    cause: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Config:
+    general: General
+    training: TrainingOptions
+    input: InputOptions
+    scorer: Choice
+    curriculum: Choice
+    classifier: Choice
+    ontology: Choice | None
+    router: Choice
+    extractor: Choice | None
+    stages: tuple[Table, ...]
+    """Classifier options for each stage. Later stages than these keep the last."""
+    spare: Table = field(compare=False)
+    """The extractor's settings where there is no extraction, kept for a later `--extract`."""
+
+    def stage_options(self, stage: int) -> Any:
+        own = self.stages[min(stage, len(self.stages) - 1)] if self.stages else {}
+        options = self.classifier.options
+        for key in sorted(own.keys() - set(options.per_stage or own)):
+            raise unknown("per-stage option", key, options.per_stage)
+        return options.parse(options.table() | own, "stages")
+
+    def table(self) -> Filled:
+        """Everything, in the shape of a config file."""
+        sections = {name: getattr(self, name) for name in SECTIONS}
+        table = self.general.table() | {"ontology": {"source": "none"}} | self.spare
+        table |= {name: section.table() for name, section in sections.items() if section}
+        return Filled(table | ({"stages": list(self.stages)} if self.stages else {}))
+
+    def sources(self) -> list[Any]:
+        """What decides a result, beside settings and data. Each kept result's key has it."""
+        start = self.general.start_from
+        chosen = filter(None, (getattr(self, kind) for kind in DEFAULTS))
+        earlier = start and storage.read_json(start / "model/checksums.json")
+        return [earlier, *(choice.options.sources() for choice in chosen)]
+
+    def idle(self, key: str) -> Idle | None:
+        """Why this setting has no effect, if it has none."""
+        rules = (rule for rule in self._idle() if key != rule.cause and key.startswith(rule.keys))
+        return next(rules, None)
+
+    def _idle(self) -> Iterator[Idle]:
+        paper = self.general.protocol == "paper"
+        if self.curriculum.name == "none":
+            # Under the paper's protocol, the scorer's order also spreads the validation set.
+            keys = ["curriculum.", *["scorer."] * (not paper), *["stages"] * (len(self.stages) > 1)]
+            yield Idle(tuple(keys), "curriculum.name", "with no curriculum")
+        if self.ontology is None:
+            keys = ["ontology.", *["router."] * (self.router.name != "network-only")]
+            yield Idle(tuple(keys), "ontology.source", "with no ontology")
+        if self.extractor is None:
+            yield Idle(("extractor.",), "extract", "without --extract")
+        if paper:
+            yield Idle(
+                ("training.patience", "training.margin"), "protocol", "under the paper's protocol"
+            )
+        if self.training.updates:
+            keys = ["training.patience", "training.max_epochs"]
+            yield Idle(tuple(keys), "training.updates", "beside a budget of updates")
+        for key in sorted(set(self.stages[0]).intersection(*self.stages) if self.stages else ()):
+            yield Idle((f"classifier.{key}",), "stages", "where [[stages]] overrides it")
+        for kind in (kind for kind in DEFAULTS if getattr(self, kind)):
+            for option, reason in getattr(self, kind).options.unused().items():
+                yield Idle((f"{kind}.{option}",), "", reason)
+
+
+def resolve(*tables: Mapping[str, Any]) -> Config:
+    """Merges the tables over the defaults. Each setting takes effect, or is refused here."""
+    config = _filled(merge(*tables))
+    _refuse_idle(config, tables)
+    return config
+
+
+def _refuse_idle(config: Config, tables: Sequence[Mapping[str, Any]]) -> None:
+    origin = {key: number for key, (_, number) in laid(tables).items()}
+    for number, table in enumerate(tables):
+        for key in () if isinstance(table, Filled) else flattened(table):
+            if origin.get(key) != number or not (idle := config.idle(key)):
+                continue
+            # A flag may switch off what a file set up, and a file may hold an extractor in store.
+            overruled = origin.get(idle.cause, -1) > number or idle.cause == "extract"
+            if not (isinstance(table, Stored) and overruled):
+                raise InputError(
+                    f"{key} has no effect {idle.reason}. Leave it out, or change that."
+                )
+
+
+def _filled(merged: Table) -> Config:
+    general = General.parse({k: v for k, v in merged.items() if k in General.model_fields}, "")
+    if general.data and (general.train or general.test):
+        raise InputError("Give either --data or --train and --test, not both.")
+    if general.test and not general.train:
+        raise InputError("--test needs --train.")
+    if general.protocol == "paper" or any(map(merged.get, ("scorer", "curriculum", "stages"))):
+        merged["curriculum"].setdefault("name", "baby-steps")  # or those settings would do nothing
+
+    def options(cls: type[Any], section: str) -> Any:
+        values = {
+            k: v for k, v in merged[section].items() if k != "name" or section not in DEFAULTS
+        }
+        return cls.parse({**(cls.paper if general.protocol == "paper" else {}), **values}, section)
+
+    def choose(section: str) -> Choice:
+        name = str(merged[section].get("name", DEFAULTS[section]))
+        entry = registry.find("classifier" if section == "ontology" else section, name)
+        chosen = options(entry.options, section)
+        chosen.check()
+        return Choice(name, entry, chosen)
+
+    stages = merged.get("stages", [])
+    if not isinstance(stages, list) or not all(isinstance(stage, dict) for stage in stages):
+        raise InputError("Write each stage's settings under its own [[stages]] heading.")
+    config = Config(
+        general=general,
+        training=options(TrainingOptions, "training"),
+        input=options(InputOptions, "input"),
+        scorer=choose("scorer"),
+        curriculum=choose("curriculum"),
+        classifier=choose("classifier"),
+        ontology=None if merged["ontology"].get("source") == "none" else choose("ontology"),
+        router=choose("router"),
+        extractor=choose("extractor") if general.extract else None,
+        stages=tuple(stages),
+        spare={"extractor": merged["extractor"]} if merged["extractor"] else {},
+    )
+    for stage in range(len(stages)):
+        config.stage_options(stage)
+    if general.data:
+        registry.find("dataset", general.data)
+    return config
