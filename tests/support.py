@@ -17,6 +17,22 @@ TOY = FIXTURES / "encoders/bert"
 WORDS = {"classifier": "words", "training.max_epochs": 3}
 QUICK = {"classifier": "words", "scorer": "length", "k": 3, "training.max_epochs": 3}
 QUICK_FLAGS = "--classifier words --scorer length --set training.max_epochs=3"
+PIZZA = """
+import absakit
+
+class Pizza:
+    def __init__(self, options): pass
+    def fit(self, train, validation, seed): assert train and validation
+    def extract(self, texts):
+        return [[(n, n + 5)] if (n := t.find("pizza")) >= 0 else [] for t in texts]
+    def save(self, folder): pass
+    def load(self, folder): pass
+
+@absakit.hookimpl
+def absa_extractors():
+    return [absakit.Component("pizza", "", absakit.Options, Pizza)]
+"""
+"""A plugin whose extractor fits once, and takes no time."""
 
 
 def command(*parts, python=sys.executable):

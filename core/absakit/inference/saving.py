@@ -79,7 +79,7 @@ def load(run: StrPath) -> Model:
         if not (described := manifest["parts"].get(name)):
             return None
         entry = registry.find(described["kind"], described["name"], described["distribution"])
-        built: dict[str, Any] = entry.load()(entry.options.parse(described["options"], name))
+        built = entry.load()(entry.options.parse(described["options"], name))
         if name != "router":
             built.load(Path(run) / "model" / name)
         return built

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
 from absakit import InputError
@@ -116,21 +116,26 @@ def table_records(lines: Iterable[Line], options: InputOptions, name: str) -> It
     written = _written(top[index]) if top else []
     require(written, options, name)
     header, fields = _distinct(written), layout(written, options, name)
-    # People leave off the empty cells of a text that holds no opinion. Any other gap is damage.
+    # People leave off the empty cells of a text that holds no opinion.
     optional = {"", *(column for field, column in fields.items() if field != "text")}
     least = max(n for n, column in enumerate(written, 1) if column not in optional)
     for line in top[:index]:
         yield Record(f"row {line.number}", " ".join(_written(line)).strip(), skipped=ABOVE_HEADER)
-    for line in chain(top[index + 1 :], filled):
+    has_text, was_short = max(2, written.index(fields["text"]) + 1), False
+    for line, following in pairwise(chain(top[index + 1 :], filled, [Line(0, written)])):
         where, cells, own = f"row {line.number}", line.cells, _written(line)
         if own == written and len(own) > 1:  # files were joined, each with its header
             yield Record(where, "", skipped="header repeated")
             continue
         values = zip(header, written, chain(cells, [""] * len(header)), strict=False)
         found = record(where, {k: v for k, named, v in values if named or v != ""}, fields)
-        if len(cells) < least or any(own[len(header) :]):
+        # A line break outside quotes leaves a row in pieces. One short row has only lost its end.
+        short = len(cells) < least
+        broken = short and (was_short or len(following.cells) < least or len(cells) < has_text)
+        was_short = short
+        if broken or any(own[len(header) :]):
             problem = (
-                f"there are {'fewer' if len(cells) < least else 'more'} cells than columns: line "
+                f"there are {'fewer' if short else 'more'} cells than columns: line "
                 f"{line.line} has {len(cells)}, and the header {len(header)}. Put quotes around "
                 "text that holds a separator or a line break."
             )

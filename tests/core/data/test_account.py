@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
-from support import FIXTURES, SAMPLE, WORDS, absa, absa_json, csv_rows, json_lines, write
+from support import FIXTURES, PIZZA, SAMPLE, WORDS, absa, absa_json, csv_rows, json_lines, write
 
 import absakit
 from absakit import InputError
@@ -155,9 +155,11 @@ def test_several_training_files_are_all_used():
 @pytest.mark.parametrize(
     ("name", "column"), [("zomato.csv", "Review"), ("amazon_alexa.tsv", "verified_reviews")]
 )
-def test_real_exports_come_back_with_every_cell(semeval, name, column, writer):
+def test_real_exports_come_back_with_every_cell(semeval, plugin, name, column, writer):
+    plugin("pizza", PIZZA)
+    pizza_run = absakit.run(WORDS, extract=True, extractor="pizza").folder
     path, out = semeval / "raw" / name, f"out.{writer}"
-    absa("predict", FIXTURES / "format-1-finetune", path, f"--column text={column} -o", out)
+    absa("predict", pizza_run, path, f"--column text={column} -o", out)
     if writer == "csv":
         got = csv_rows(out)
     else:
@@ -167,7 +169,12 @@ def test_real_exports_come_back_with_every_cell(semeval, name, column, writer):
             for row in cells
         ]
     by_row = {int(row["row"]): row | {column: row["text"]} for row in got}
-    given = csv_rows(path, "," if name.endswith("csv") else "\t")
+    given = csv_rows(path) if name.endswith("csv") else []
+    if name.endswith("tsv"):  # one of its quotes is never closed, so each line is a row
+        names, *lines = (
+            line.split("\t") for line in path.read_text("utf-8-sig").split("\n") if line
+        )
+        given = [dict(zip(names, line, strict=False)) for line in lines]
     assert len(by_row) == len(given)
     for number, row in enumerate(given):
         for key, cell in row.items():

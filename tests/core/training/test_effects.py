@@ -176,9 +176,12 @@ def test_the_learning_rate_falls_over_the_whole_course(monkeypatch):
 
 
 @pytest.mark.slow
-def test_compare_runs_again_with_another_precision_or_encoder(monkeypatch):
+def test_compare_runs_again_with_another_precision_or_encoder(plugin, monkeypatch):
+    source = template("classifier").replace("(absakit.Options)", "(NetworkOptions)")
+    plugin("mine", f"from absakit_encoders import NetworkOptions\n{source}")
     shutil.copytree(TOY, "toy")
-    line = "compare --encoder toy --vary classifier.units=2,3 --seeds 1 --updates 1 --out grid"
+    line = "compare --classifier mine --encoder toy --vary classifier.learning_rate=0.1,0.2"
+    line += " --seeds 1 --updates 1 --out grid"
     counts = []
     for change in (
         list,

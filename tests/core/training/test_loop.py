@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from support import (
     QUICK,
-    TINY,
     TOY,
     absa,
     command,
@@ -64,7 +63,7 @@ def test_a_budget_is_spent_exactly_over_all_stages(curriculum):
 @pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_metrics():
     flags = "run --scorer length --curriculum self-paced --k 3 --set classifier.units=8"
-    flags += f" --set training.max_epochs=3 --encoder {TINY}"
+    flags += f" --set training.max_epochs=3 --encoder {TOY}"
     alone = subprocess.Popen(command(flags, "--out alone"))  # it shares the cache meanwhile
     killed = subprocess.Popen(command(flags, "--out killed"))
     while not any(Path("killed").glob("checkpoint/network/0000002")):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
-from support import FIXTURES, TOY, WORDS, absa
+from support import FIXTURES, PIZZA, TOY, WORDS, absa
 
 import absakit
 from absakit import InputError
@@ -31,24 +31,7 @@ def test_a_classifier_that_cannot_start_from_a_run_is_refused(words_run):
         absakit.run(start_from=words_run)
 
 
-FITTED = """
-import absakit
-
-class Pizza:
-    def __init__(self, options): pass
-    def fit(self, train, validation, seed): assert train and validation
-    def extract(self, texts):
-        return [[(n, n + 5)] if (n := t.find("pizza")) >= 0 else [] for t in texts]
-    def save(self, folder): pass
-    def load(self, folder): pass
-
-@absakit.hookimpl
-def absa_extractors():
-    return [absakit.Component("pizza", "", absakit.Options, Pizza)]
-"""
-
-
 def test_an_extractor_that_fits_once_needs_no_loop(plugin):
-    plugin("pizza", FITTED)
+    plugin("pizza", PIZZA)
     model = absakit.run(WORDS, extract=True, extractor="pizza").load()
     assert [said.aspect for said in model.predict(["Hello. Great pizza"])] == ["pizza"]

@@ -31,6 +31,10 @@ def test_broken_quoting_names_the_first_line_with_the_wrong_number_of_cells():
     assert len(texts(write("b.csv", "text,aspect,label\nBad tea,tea,neg\nWe came at six.\n"))) == 2
 
 
+def test_a_lone_row_that_has_lost_its_last_cell_is_kept():
+    assert len(texts(write("a.csv", "shop,review,stars\nA,Fine,4\nB,Cold\nC,Slow,1\n"))) == 3
+
+
 def test_two_sheets_with_texts_need_choosing_but_a_hidden_one_does_not():
     book = openpyxl.Workbook()
     for row in [["text"], *([f"Review {n}"] for n in range(100))]:
