@@ -51,6 +51,10 @@ def print_scores(figures: Figures) -> None:
             f"{seen['texts']:,} of these texts, with {seen['opinions']:,} opinions, also occur in "
             "training. Quote the figure on those not seen.\n"
         )
+    if foreign := figures.get("not_english"):
+        out.print(
+            f"{foreign:,} of these opinions are not in English, so `predict` leaves them out.\n"
+        )
     if extraction := figures.get("extraction"):
         header = ["precision", "recall", "F1", "F1 with polarity"]
         print_table(

@@ -163,8 +163,8 @@ class Writer(Protocol):
 
 
 class Dataset(Protocol):
-    def __call__(self) -> tuple[Path, Path]:
-        """The training file and the test file."""
+    def __call__(self) -> Sequence[Path | Sequence[Path]]:
+        """The training file and the test file. Either may be a list of files."""
 
 
 class Preset(Protocol):

@@ -79,11 +79,13 @@ def write_json(path: Path, value: Any) -> None:
     write_text(path, json.dumps(value, indent=2) + "\n")
 
 
-def read_json(path: Path) -> Any:
-    try:
-        return json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
-        raise InputError(f"{path} is missing or damaged. Restore it from a copy.") from None
+def read_json(path: Path, *keys: str) -> Any:
+    """With `keys`, an object that has them."""
+    with suppress(FileNotFoundError, ValueError, TypeError):
+        value = json.loads(path.read_bytes())
+        if all(key in value for key in keys):
+            return value
+    raise InputError(f"{path} is missing or damaged. Restore it from a copy.")
 
 
 def digest(*parts: object) -> str:

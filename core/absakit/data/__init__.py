@@ -7,6 +7,7 @@ from absakit.data.labels import SIGNS, spelling
 from absakit.data.offsets import inside_word
 from absakit.data.records import ABOVE_HEADER, FIELDS, MAX_TEXT, Record, fields
 from absakit.data.sentences import focus
+from absakit.data.sentences import sentences as sentence_spans
 from absakit.data.sources import MAX_FILE, StrPath, existing
 from absakit.data.splits import Examples, review_numbers, rng_for
 from absakit.data.writing import check_output, write
@@ -32,6 +33,7 @@ __all__ = [
     "read",
     "review_numbers",
     "rng_for",
+    "sentence_spans",
     "spelling",
     "write",
 ]

@@ -1,20 +1,22 @@
 """Whole files, read with their labels."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from absakit.data import labels
 from absakit.data.account import Account
-from absakit.data.records import NO_ASPECT, Row, fields, refuse
+from absakit.data.records import NO_ASPECT, Record, Row, fields, refuse
 from absakit.data.sources import StrPath, as_path, opened, refuse_ignored
 from absakit.data.splits import Examples
 from absakit.data.writing import beside, check_output, within_limit, write
 from absakit.errors import InputError
-from absakit.opinions import LABELS, Opinion, Passage, Span, class_mix
+from absakit.opinions import LABELS, Opinion, Passage, class_mix
 from absakit.options import InputOptions
+
+AMBIGUOUS = "ambiguous aspect"
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,29 @@ class Data:
 
     @cached_property
     def passages(self) -> list[Passage]:
-        spans: dict[tuple[str, str | None], set[Span]] = {}
+        texts: dict[tuple[str, str | None], list[Row]] = defaultdict(list)
         for row in self.rows:
             if row.opinions or row.left_out in (None, NO_ASPECT, "implicit"):
-                marked = spans.setdefault((row.record.text, row.record.review), set())
-                marked.update(opinion.span for opinion in row.opinions if opinion.span)
-        return [Passage(text, tuple(sorted(own)), review) for (text, review), own in spans.items()]
+                texts[row.record.text, row.record.review].append(row)
+        # A kind of label that a file never uses is missing from it, which is not "none".
+        phrased = {row.file for row in self.rows if row.phrased}
+        implying = {row.file for row in self.rows if any(not o.span for o in row.opinions)}
+        return [
+            Passage(
+                text,
+                tuple(sorted({o.span for row in rows for o in row.opinions if o.span})),
+                review,
+                partial=all(_partial(row) for row in rows),
+                phrases=all(
+                    row.phrased if row.opinions else row.file in phrased and not row.left_out
+                    for row in rows
+                ),
+                implicit=any(row.file in implying for row in rows)
+                and not any(row.left_out and not any(o.span for o in row.opinions) for row in rows),
+                unplaced=sum(row.left_out == AMBIGUOUS for row in rows),
+            )
+            for (text, review), rows in texts.items()
+        ]
 
     @property
     def examples(self) -> Examples:
@@ -67,6 +86,10 @@ class Data:
             "labels": class_mix(self.opinions),
             "left_out": dict(self.left_out),
             "offsets_moved": self.account.moved,
+            "phrases": sum(bool(opinion.phrase_span) for opinion in self.opinions),
+            "phrases_not_found": sum(
+                bool(row.opinions and row.record.phrase and not row.phrased) for row in self.rows
+            ),
             "texts": len(self.passages),
             "texts_without_aspects": sum(not passage.spans for passage in self.passages),
         }
@@ -79,12 +102,24 @@ class Data:
         write((cells for row in rows for cells in _converted(row, reasons)), path)
 
 
+def _unfound(record: Record) -> str | None:
+    return None if record.phrase == "NULL" else record.phrase
+
+
+def _partial(row: Row) -> bool:
+    return str(row.record.columns.get("partial")).strip().casefold() in ("true", "yes", "1", "x")
+
+
 def _converted(row: Row, reasons: bool) -> Iterator[dict[str, Any]]:
     record, theirs = row.record, row.record.others()
+    if record.polarity and labels.spelling(record.polarity).isdigit():  # such as stars, once mapped
+        theirs = {name: cell for name, cell in record.columns.items() if cell != record.review}
+    if reasons and (theirs.get("left_out") or None) == row.left_out:
+        theirs.pop("left_out", None)
     added: dict[str, Any] = {"review_id": record.review} if record.review else {}
     added |= {"left_out": row.left_out} if reasons else {}
     if row.opinions and not row.left_out:
-        found = [fields(opinion) for opinion in row.opinions]
+        found = [fields(o) | {"phrase": o.phrase or _unfound(record)} for o in row.opinions]
     else:
         found = [record.as_written() | {"polarity": record.polarity or None}]
     for ours in found:
@@ -92,7 +127,11 @@ def _converted(row: Row, reasons: bool) -> Iterator[dict[str, Any]]:
             # It may be a product's. Beside an empty aspect it would pass for an implicit opinion.
             theirs, ours["category"] = beside(theirs, {"category": record.category}), None
         elif row.left_out == "implicit" or (row.opinions and ours["aspect"] is None):
-            ours |= {"aspect": None if ours["category"] else "NULL", "start": None, "end": None}
+            ours |= {
+                "aspect": None if ours["category"] or ours["phrase"] else "NULL",
+                "start": None,
+                "end": None,
+            }
         yield beside(theirs, ours | added)
 
 
@@ -107,20 +146,27 @@ def read(
 
 
 def read_each(
-    groups: Sequence[StrPath | Sequence[StrPath]], options: InputOptions | None, *, labelled: bool
+    groups: Sequence[StrPath | Sequence[StrPath]],
+    options: InputOptions | None,
+    *,
+    labelled: bool,
+    asked: Set[str] | None = None,
 ) -> list[Data]:
-    """`read` for each group of files. An option must mean something to one of them."""
+    """`read` for each group of files. An option `asked` for must mean something to one."""
     options, found, ignored = InputOptions.given(options), [], set(InputOptions.model_fields)
     for group in groups:
         paths: list[Any] = list(group) if isinstance(group, list | tuple) and group else [group]
-        rows, formats = [], dict[str, None]()
+        rows, formats = list[Row](), dict[str, None]()
         for path in paths:
             with opened(path, options) as source:
-                rows += _with_labels(list(source.rows()), options, source.name, labelled)
+                own = _with_labels(list(source.rows()), options, source.name, labelled)
+            rows += own if not rows else [replace(row, file=len(rows)) for row in own]
             formats[source.format], ignored = None, ignored & source.ignores
         kept = [path if path == "-" else as_path(path).absolute() for path in paths]
         found.append(Data(", ".join(formats), rows, kept))
-    refuse_ignored(options, ignored, f"{found[0].format} files")
+    refuse_ignored(
+        options, ignored if asked is None else ignored & asked, f"{found[0].format} files"
+    )
     return found
 
 
@@ -159,5 +205,5 @@ def _labelled(
     if polarity is None:
         return replace(row, left_out="no label") if required else row
     if polarity not in LABELS or len(row.opinions) > 1:
-        return replace(row, left_out="ambiguous aspect" if polarity in LABELS else "conflict")
+        return replace(row, left_out=AMBIGUOUS if polarity in LABELS else "conflict")
     return replace(row, opinions=(replace(row.opinions[0], polarity=polarity),))

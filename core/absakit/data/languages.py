@@ -15,6 +15,8 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _LATIN = re.compile("[a-z\u00e0-\u024f\u1e00-\u1eff]")
 _UNLIKELY = {"br", "eo", "la"}
 """Breton, Esperanto and Latin: hardly in reviews, and their lists match English slips."""
+_COMMON = {"de", "es", "fr", "it", "nl", "pt", "tr"}
+"""Any other language needs more evidence: with fifty lists, "som tam" is grammar somewhere."""
 
 
 def foreign(text: str) -> bool:
@@ -31,9 +33,9 @@ def foreign(text: str) -> bool:
         if not others.isdisjoint(own):
             found[language] = words & own
     return any(
-        len(own) >= max(2, len(words) / 5, 2 * len(english - own) + 1)
+        len(own) >= max(2 if language in _COMMON else 4, len(words) / 5, 2 * len(english - own) + 1)
         and not all(map(_in_english, own - english))
-        for own in found.values()
+        for language, own in found.items()
     )
 
 

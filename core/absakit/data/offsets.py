@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from difflib import get_close_matches
 from functools import lru_cache
 
@@ -40,6 +41,13 @@ def nearest(spans: list[Span], start: int) -> list[Span]:
     least = min(distances, default=0)
     closest = [span for span, far in zip(spans, distances, strict=True) if far == least]
     return closest if least <= NEAR else spans
+
+
+def closest(spans: list[Span], others: list[Span]) -> tuple[Span, Span]:
+    """One of each, with the least text between them. Both lists are in order."""
+    places = [(span, bisect_left(others, span)) for span in spans]
+    pairs = [(span, other) for span, at in places for other in others[max(0, at - 1) : at + 1]]
+    return min(pairs, key=lambda pair: max(pair)[0] - min(pair)[1])
 
 
 def nth(text: str, aspect: str, ordinal: int) -> list[Span]:

@@ -12,10 +12,20 @@ from absakit.options import InputOptions
 
 MAX_TEXT = 100_000
 MAX_ASPECT = 500
-MAX_IMPLICIT_TEXT = 5_000
+MAX_IMPLICIT_TEXT = 10_000
 """Characters. An implicit aspect has no sentence of its own, so it is judged on the whole text."""
 
-FIELDS = ("text", "aspect", "start", "end", "category", "polarity")
+FIELDS = (
+    "text",
+    "aspect",
+    "start",
+    "end",
+    "category",
+    "polarity",
+    "phrase",
+    "phrase_start",
+    "phrase_end",
+)
 NO_ASPECT = "no aspect"
 ABOVE_HEADER = "above the header"
 _HALF_PAIR = re.compile("[\ud800-\udfff]")
@@ -34,6 +44,10 @@ class Record:
     category: str | None = None
     polarity: str | None = None
     review: str | None = None
+    phrase: str | None = None
+    """None if it is not labelled, and NULL if it is implicit."""
+    phrase_start: int | None = None
+    phrase_end: int | None = None
     columns: Mapping[str, Any] = field(default_factory=dict)
     """The cells to show beside a prediction: all but the text, aspect, offsets and category."""
     understood: tuple[str, ...] = ()
@@ -63,6 +77,13 @@ class Row:
     opinions: tuple[Opinion, ...] = ()
     left_out: str | None = None
     moved: bool = False
+    file: int = 0
+    """Tells apart files that were read as one."""
+
+    @property
+    def phrased(self) -> bool:
+        """Whether its phrase is known, if only to be implicit."""
+        return self.record.phrase == "NULL" or any(opinion.phrase_span for opinion in self.opinions)
 
 
 def fields(opinion: Opinion) -> dict[str, Any]:
@@ -99,7 +120,8 @@ def resolve(record: Record, options: InputOptions) -> Row:
             message = f"the offsets {given[0]} to {given[1]} mark nothing in the text. Mend them."
             return refuse(record, options, "aspect not in text", message)
     # With no place for an aspect, a category may as well be the product's: these are raw reviews.
-    if not aspect and not (record.category and (record.aspect is not None or options.implicit)):
+    named = record.category or (record.aspect is not None and record.phrase)
+    if not aspect and not (named and (record.aspect is not None or options.implicit)):
         return Row(record, left_out=NO_ASPECT)
     if not aspect or (aspect == "NULL" and not (given and offsets.is_at(text, aspect, given))):
         return _implicit(record, options, record.category)
@@ -119,8 +141,26 @@ def resolve(record: Record, options: InputOptions) -> Row:
             "take it as an implicit aspect. If that column holds no aspects, pass --column aspect="
         )
         return refuse(record, options, "aspect not in text", message)
+    moved, phrases = given is not None and spans != [given], _phrases(record)
+    if phrases:  # of several occurrences, those that stand together are meant
+        span, phrase = offsets.closest(spans, phrases)
+        return Row(
+            record,
+            (Opinion(text, *span, record.category, None, record.review, *phrase),),
+            moved=moved,
+        )
     opinions = tuple(Opinion(text, *span, record.category, None, record.review) for span in spans)
-    return Row(record, opinions, moved=given is not None and spans != [given])
+    return Row(record, opinions, moved=moved)
+
+
+def _phrases(record: Record) -> list[Span]:
+    start, end, phrase = record.phrase_start, record.phrase_end, record.phrase
+    given = None if start is None or end is None else (start, end)
+    if given and not phrase and 0 <= given[0] < given[1] <= len(record.text):
+        return [given]
+    if not phrase or len(phrase) > MAX_IMPLICIT_TEXT or (phrase == "NULL" and not given):
+        return []
+    return _spans(Record("", record.text, start=start), phrase.strip(), given)
 
 
 def _spans(record: Record, aspect: str, given: Span | None) -> list[Span]:
@@ -139,7 +179,10 @@ def _spans(record: Record, aspect: str, given: Span | None) -> list[Span]:
 def _implicit(record: Record, options: InputOptions, category: str | None) -> Row:
     if not options.implicit:
         return Row(record, left_out="implicit")
-    if len(record.text) > MAX_IMPLICIT_TEXT:
+    if len(record.text) > MAX_IMPLICIT_TEXT and not record.phrase:
         message = f"an implicit aspect's text is over {MAX_IMPLICIT_TEXT:,} characters. Shorten it."
         return refuse(record, options, "too long", message)
-    return Row(record, (Opinion(record.text, category=category, review=record.review),))
+    start, end = next(iter(_phrases(record)), (None, None))
+    return Row(
+        record, (Opinion(record.text, None, None, category, None, record.review, start, end),)
+    )

@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -31,7 +30,7 @@ def _sentence_edges(text: str) -> list[int]:
 def focus(opinion: Opinion) -> Opinion:
     """The opinion within its own sentence, and the next if that goes on about it.
 
-    An implicit opinion keeps its whole text.
+    An implicit opinion keeps its whole text. The phrase, which may lie elsewhere, can be lost.
     """
     if opinion.span is None:
         return opinion
@@ -52,7 +51,14 @@ def focus(opinion: Opinion) -> Opinion:
     left, right = min(left, start), max(right, end)
     if right - left == len(text):
         return opinion
-    return replace(opinion, text=text[left:right], start=start - left, end=end - left)
+    return Opinion(
+        text[left:right],
+        start - left,
+        end - left,
+        opinion.category,
+        opinion.polarity,
+        opinion.review,
+    )
 
 
 def sentences(text: str) -> list[Span]:

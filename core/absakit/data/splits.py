@@ -36,7 +36,9 @@ class Examples:
                 "There are too few reviews to hold some out. Give at least 3 different labelled "
                 "ones. If their id column is not the review's, pass --column review= to ignore it."
             )
-        held = _some(judged, share, rng) + _some(marked[~np.isin(marked, judged)], share, rng)
+        bare = np.flatnonzero(~np.isin(marked, judged))
+        held = _some(self.opinions, judged, share, rng)
+        held += _some(pick(self.passages, bare), marked[bare], share, rng)
 
         def side(invert: bool) -> Examples:
             return Examples(
@@ -47,10 +49,17 @@ class Examples:
         return side(invert=True), side(invert=False)
 
 
-def _some(review: Indices, share: float, rng: np.random.Generator) -> list[int]:
+def _some(
+    items: Sequence[Item], review: Indices, share: float, rng: np.random.Generator
+) -> list[int]:
     """Reviews that hold about `share` of the items. One that alone holds more comes last."""
-    numbers, sizes = np.unique(review, return_counts=True)
-    wanted, order = share * len(review), rng.permutation(len(sizes))
+    # Lots are drawn for ids, so that a text found in two reviews moves no other review.
+    ids, own = np.unique(np.array([x.review or x.text for x in items], object), return_inverse=True)
+    numbers, first, sizes = np.unique(review, return_index=True, return_counts=True)
+    wanted, order = (
+        share * len(review),
+        np.argsort(np.argsort(rng.permutation(len(ids)))[own[first]]),
+    )
     order = order[np.argsort(sizes[order] > max(wanted, 1), kind="stable")]
     misses = np.abs(sizes[order].cumsum()[:-1] - wanted)
     return list(numbers[order[: misses.argmin() + 1]]) if len(misses) else []
@@ -75,11 +84,8 @@ def review_numbers(items: Sequence[Opinion | Passage]) -> Indices:
     for item in (item for item in items if item.review):
         first, second = sorted([root(f"review {item.review}"), root(names[item.text])])
         above[second] = first
-    roots = [root(names[item.text]) for item in items]
-    # They are numbered in the order of their ids, whatever the order of the rows.
-    ranked = sorted(zip((item.review or item.text for item in items), roots, strict=True))
-    numbers = {own: number for number, own in enumerate(dict.fromkeys(own for _, own in ranked))}
-    return np.array([numbers[own] for own in roots], np.intp)
+    roots = np.array([root(names[item.text]) for item in items], object)
+    return np.unique(roots, return_inverse=True)[1]
 
 
 def pick(items: Sequence[Item], indices: Indices) -> list[Item]:

@@ -31,6 +31,7 @@ def evaluate(model: Model, test: Examples, answers: Answers | None = None) -> di
         "network": metrics.scores(answers.network[explicit].argmax(1), true),
         "ontology": metrics.abstaining_scores(answers.ontology[explicit], true),
         "seen_in_training": None,
+        "not_english": sum(model.unfamiliar(opinion.text) for opinion in test.opinions),
     }
     if not explicit.all():
         result["implicit"] = metrics.scores(said[~explicit], labels[~explicit])

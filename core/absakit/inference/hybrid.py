@@ -18,10 +18,10 @@ CHUNK = 2048
 
 
 def ask(classifier: Classifier | None, opinions: Sequence[Opinion]) -> Probabilities:
-    """The one way to a classifier's `predict`, so that it is never shown a label."""
+    """The one way to a classifier's `predict`, so that it is never shown a label or a phrase."""
     if classifier is None or not opinions:
         return np.full((len(opinions), len(LABELS)), np.nan)
-    blind = [replace(o, polarity=None) if o.polarity else o for o in opinions]
+    blind = [Opinion(o.text, o.start, o.end, o.category, None, o.review) for o in opinions]
     return np.concatenate(
         [classifier.predict(blind[n : n + CHUNK]) for n in range(0, len(blind), CHUNK)]
     )

@@ -39,6 +39,9 @@ class Prediction:
     decided_by: str
     index: int
     """The place of the input that it answers. One input can have several predictions, or none."""
+    phrase: str | None = None
+    phrase_start: int | None = None
+    phrase_end: int | None = None
 
 
 class Predictions(list[Prediction]):
@@ -128,7 +131,7 @@ class Model:
 
     def explain(self, opinion: Opinion) -> Explanation:
         (opinion,) = arguments.opinions([opinion])
-        if self._unfamiliar(opinion.text):
+        if self.unfamiliar(opinion.text):
             raise InputError(advice([NOT_ENGLISH]))
         context, answers = focus(replace(opinion, polarity=None)), self.hybrid.answer([opinion])
         spoke, ontology = answered(answers.ontology)[0], self.hybrid.ontology
@@ -150,6 +153,7 @@ class Model:
 
     def locate(self, text: str, aspect: str, category: str | None = None) -> list[Opinion]:
         """An opinion for each occurrence of the aspect."""
+        text, aspect = arguments.listed([text, aspect], str, "text and the aspect")
         row = resolve(Record("the text", text, aspect, category=category), self.reading())
         if row.left_out:
             raise InputError(f"Can't judge the text: {row.left_out}.")
@@ -159,7 +163,7 @@ class Model:
         """Each row with its predictions, or with none and a reason, for files and lists alike."""
         wanted = (None, NO_ASPECT) if self.extractor else (None,)
         texts = {row.record.text for row in rows if row.left_out in wanted}
-        refused = set(filter(self._unfamiliar, texts))
+        refused = set(filter(self.unfamiliar, texts))
         rows = [
             replace(row, left_out=NOT_ENGLISH)
             if row.left_out in wanted and row.record.text in refused
@@ -176,7 +180,7 @@ class Model:
         said = iter(predictions(every, self.hybrid.answer(every)))
         return [(row, [next(said) for _ in own]) for row, own in zip(rows, asked, strict=True)]
 
-    def _unfamiliar(self, text: str) -> bool:
+    def unfamiliar(self, text: str) -> bool:
         return self.experience.english_only and foreign(text)
 
     def _gathered(self, rows: Sequence[Row]) -> Predictions:

@@ -15,6 +15,8 @@ from absakit.options import InputOptions
 from absakit.progress import notice, task
 
 COLUMNS = (*FIELDS, "probabilities", "decided_by", "left_out", "row")
+_NOT_NEEDED = ("polarity", "review", "phrase", "phrase_start", "phrase_end")
+"""Prediction takes their columns for any other."""
 CHUNK_OPINIONS = 1024
 CHUNK_CHARACTERS = 200_000
 
@@ -25,9 +27,8 @@ def predict_file(
     """Writes a row for each opinion, and one for each input row that has none."""
     options = arguments.one(model, Model, "The model").reading(options)
     check_output(output, path)
-    # Labels and review ids are not needed, so their columns are like any other.
     unlabelled = options.model_copy(
-        update={"columns": {"polarity": "", "review": ""} | options.columns}
+        update={"columns": dict.fromkeys(_NOT_NEEDED, "") | options.columns}
     )
     with opened(path, unlabelled) as source:
         refuse_ignored(

@@ -1,7 +1,7 @@
 """A run's config: checked and filled with every default before anything is built."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from absakit import registry, storage
@@ -10,9 +10,11 @@ from absakit.options import InputOptions, TrainingOptions
 from absakit.registry import Choice
 from absakit.training.settings import (
     DEFAULTS,
+    PACING,
     SECTIONS,
     Filled,
     General,
+    Saved,
     Stored,
     Table,
     flattened,
@@ -44,6 +46,8 @@ class Config:
     """Classifier options for each stage. Later stages than these keep the last."""
     spare: Table = field(compare=False)
     """The extractor's settings where there is no extraction, kept for a later `--extract`."""
+    asked: frozenset[str] = field(default=frozenset(), compare=False)
+    """The reading options that were given for this run, and did not come with a saved config."""
 
     def stage_options(self, stage: int) -> Any:
         own = self.stages[min(stage, len(self.stages) - 1)] if self.stages else {}
@@ -100,13 +104,14 @@ def resolve(*tables: Mapping[str, Any]) -> Config:
     """Merges the tables over the defaults. Each setting takes effect, or is refused here."""
     config = _filled(merge(*tables))
     _refuse_idle(config, tables)
-    return config
+    own = [key for table in tables if not isinstance(table, Filled) for key in flattened(table)]
+    return replace(config, asked=frozenset(key.removeprefix("input.") for key in own))
 
 
 def _refuse_idle(config: Config, tables: Sequence[Mapping[str, Any]]) -> None:
     origin = {key: number for key, (_, number) in laid(tables).items()}
     for number, table in enumerate(tables):
-        for key in () if isinstance(table, Filled) else flattened(table):
+        for key in _asked(table):
             if origin.get(key) != number or not (idle := config.idle(key)):
                 continue
             # A flag may switch off what a file set up, and a file may hold an extractor in store.
@@ -115,6 +120,15 @@ def _refuse_idle(config: Config, tables: Sequence[Mapping[str, Any]]) -> None:
                 raise InputError(
                     f"{key} has no effect {idle.reason}. Leave it out, or change that."
                 )
+
+
+def _asked(table: Mapping[str, Any]) -> list[str]:
+    if not isinstance(table, Saved):
+        return [] if isinstance(table, Filled) else list(flattened(table))
+    # A saved config has every setting, so only an edit shows what is wanted.
+    plain = flattened(_filled(merge({"protocol": table["protocol"]})).table())
+    edited = (key for key, value in flattened(table).items() if value != plain.get(key))
+    return [key for key in edited if key.startswith(PACING)]
 
 
 def _filled(merged: Table) -> Config:

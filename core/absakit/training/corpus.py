@@ -42,7 +42,7 @@ def load_corpus(config: Config) -> Corpus:
     else:
         name = general.data or "sample"
         groups = list(filter(None, registry.find("dataset", name).load()()))
-    train, *test = read_each(groups, config.input, labelled=True)
+    train, *test = read_each(groups, config.input, labelled=True, asked=config.asked)
     corpus = Corpus(name, train, test[0]) if test else _with_test_set(name, train)
     if len(labels := {opinion.polarity for opinion in corpus.train.opinions}) < 2:
         raise InputError(

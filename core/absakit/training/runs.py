@@ -118,7 +118,7 @@ def _train_and_test(
 
 
 def _results_if_current(folder: Path, corpus: Corpus) -> dict[str, Any]:
-    results: dict[str, Any] = storage.read_json(folder / "metrics.json")
+    results: dict[str, Any] = storage.read_json(folder / "metrics.json", "data", "test")
     then, now = results["data"], corpus.summary()
 
     def labels(data: dict[str, Any]) -> Counter[str]:  # all that format 1 recorded

@@ -32,9 +32,10 @@ SHORTHAND = {
 }
 SECTIONS = (*DEFAULTS, "training", "input")
 DATA = ("data", "train", "test")
+PACING = ("scorer.", "curriculum.", "stages")
 _FOR_ANY_NETWORK = ("encoder", "include_encoder")
 _YIELDING = {
-    ("curriculum.name", "none"): ("scorer.", "curriculum.", "stages"),
+    ("curriculum.name", "none"): PACING,
     ("router.name", "network-only"): ("ontology.",),
 }
 """A file's choice gives way to a later setting that it would leave without effect."""
@@ -46,6 +47,10 @@ class Stored(dict[str, Any]):
 
 class Filled(Stored):
     """A preset or a saved config. It holds settings that nobody asked for, so some may lie idle."""
+
+
+class Saved(Filled):
+    """A run's config, which a user may have edited."""
 
 
 class General(Options):
@@ -84,7 +89,7 @@ def read_toml(path: Path) -> Stored:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     whole = table.keys() >= {"protocol", "seed", "extract", *SECTIONS} - {"extractor"}
-    return Filled(table) if whole else Stored(table)
+    return Saved(table) if whole else Stored(table)
 
 
 def layers(
@@ -99,6 +104,8 @@ def layers(
     if start_from:
         manifest_of(start_from, training=True)
         earlier = read_toml(as_path(start_from) / "config.toml")
+        for experiment in ("fraction", "label_noise", "updates"):
+            earlier["training"].pop(experiment, None)
         kept = ("classifier", "extractor", "extract", "ontology", "router", "training", "protocol")
         tables.insert(0, Filled({key: earlier[key] for key in kept if key in earlier}))
     return tables
@@ -174,6 +181,11 @@ def _outdated(
         asked = any(k.startswith(needing) and v != "none" for k, v in layer.items())
         if was == value and asked and isinstance(tables[number], Stored):
             yield key
+    if layer.get("curriculum.name") == "none":  # so that they are not saved, to no effect
+        paper = layer.get("protocol", below.get("protocol", [None])[0]) == "paper"
+        for key, (_, number) in below.items():
+            if key.startswith(PACING[paper:2]) and isinstance(tables[number], Stored):
+                yield key
     if changes("protocol"):  # what came with the other protocol goes with it
         governed = {f"training.{option}" for option in TrainingOptions.paper}
         for kind in ("scorer", "curriculum", "classifier"):

@@ -1,5 +1,8 @@
 """File formats and named data sets."""
 
+from functools import partial
+from typing import Any
+
 from absakit import Component, Options, hookimpl
 
 
@@ -16,8 +19,14 @@ def absa_readers() -> list[Component]:
         {
             "csv": ("delimited:Delimited", "CSV and TSV, with a header row"),
             "xlsx": ("workbooks:Workbook", "Spreadsheets: xlsx, xls and ods"),
-            "jsonl": ("jsonlines:JsonLines", "JSON Lines, or a JSON list of objects"),
+            "jsonl": (
+                "jsonlines:JsonLines",
+                "JSON Lines or a JSON list, flat or with a list of opinions",
+            ),
             "xml": ("semeval:SemEval", "SemEval 2014, 2015 and 2016, and MAMS"),
+            "tuples": ("tuples:Hashes", "text####[…]: ASTE, DMASTE, ASQP, M-ABSA and E2E-TBSA"),
+            "acos": ("tuples:Acos", "ACOS's quadruples, between tabs"),
+            "conll": ("conll:Conll", "One word a line, with its tag: CoNLL, XABSA and .atepc"),
             "marker": ("lines:Marker", "Three lines to an opinion, with $T$ for the aspect"),
             "tagged": ("lines:Tagged", "PyABSA's lines, with [B-ASP] and [E-ASP]"),
             "text": ("lines:Plain", "One review a line, with no aspects"),
@@ -40,12 +49,25 @@ def absa_writers() -> list[Component]:
 
 @hookimpl
 def absa_datasets() -> list[Component]:
-    return _components(
-        {
-            "sample": ("named:sample", "Bundled restaurant opinions, model-written and -labelled"),
-            "semeval2016": ("named:semeval2016", "SemEval-2016 Task 5, restaurants"),
-            "semeval2015": ("named:semeval2015", "SemEval-2015 Task 12, restaurants"),
-            "semeval2014-laptops": ("named:laptops", "SemEval-2014 Task 4, laptops"),
-            "semeval2014-restaurants": ("named:restaurants", "SemEval-2014 Task 4, restaurants"),
-        }
-    )
+    public = {
+        "semeval2016": "SemEval-2016 Task 5, restaurants",
+        "semeval2015": "SemEval-2015 Task 12, restaurants",
+        "semeval2014-laptops": "SemEval-2014 Task 4, laptops",
+        "semeval2014-restaurants": "SemEval-2014 Task 4, restaurants",
+        "aste-14lap": "ASTE-Data-V2's triplets, laptops",
+        "aste-16res": "ASTE-Data-V2's triplets, 2016 restaurants",
+        "asqp-rest16": "ASQP's quadruples, 2016 restaurants",
+        "mams": "Restaurant sentences whose aspects differ in polarity",
+        "dmaste": "Triplets in whole Amazon reviews, of four domains",
+    }
+    sample = "named:sample", "Bundled restaurant opinions, model-written and -labelled"
+    return _components({"sample": sample}) + [
+        Component(name, summary, Options, partial(_public, name))
+        for name, summary in public.items()
+    ]
+
+
+def _public(name: str) -> Any:
+    from absakit_datasets.named import public
+
+    return public(name)

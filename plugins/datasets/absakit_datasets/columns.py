@@ -17,6 +17,9 @@ USUAL = {
     "start": ("start", "from"),
     "end": ("end", "to"),
     "category": ("category", "aspectcategory"),
+    "phrase": ("phrase", "opinionterm", "opinionphrase"),
+    "phrase_start": ("phrasestart",),
+    "phrase_end": ("phraseend",),
     "ordinal": ("ordinal",),
     "review": ("reviewid", "rid"),
 }
@@ -24,21 +27,7 @@ USUAL = {
 HEADER_DEPTH = 50
 _WHOLE_NUMBER = re.compile(r"[+-]?\d{1,9}(\.0*|,0{1,2}|(\.\d+)?[eE]\+?0?\d)?")
 
-_MISSING = {
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "<na>",
-    "nan",
-    "null",
-    "none",
-    "nil",
-    "\\n",
-    "-",
-    "?",
-    "unknown",
-}
+_MISSING = {"", *"na n/a #n/a <na> nan null none nil \\n - ? unknown".split()}  # noqa: SIM905
 """How exports spell a number or an id that is not there."""
 
 Cells = Sequence[Any]
@@ -53,15 +42,15 @@ class Line(NamedTuple):
     quoted: bool = False
 
 
-def _plain(name: Any) -> str:
+def plain(name: Any) -> str:
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", str(name).casefold())
 
 
 def _candidates(header: Cells, options: InputOptions) -> dict[str, list[int]]:
     for field in sorted(options.columns.keys() - USUAL.keys()):
         raise unknown("field", field, USUAL)
-    names, found = [_plain(name) for name in header], {}
-    chosen = {field: _plain(name) for field, name in options.columns.items()}
+    names, found = [plain(name) for name in header], {}
+    chosen = {field: plain(name) for field, name in options.columns.items()}
     for field, usual in USUAL.items():
         wanted = (
             [chosen[field]] if field in chosen else [n for n in usual if n not in chosen.values()]
@@ -116,15 +105,17 @@ def table_records(lines: Iterable[Line], options: InputOptions, name: str) -> It
     written = _written(top[index]) if top else []
     require(written, options, name)
     header, fields = _distinct(written), layout(written, options, name)
-    # People leave off the empty cells of a text that holds no opinion.
-    optional = {"", *(column for field, column in fields.items() if field != "text")}
-    least = max(n for n, column in enumerate(written, 1) if column not in optional)
+    text_at, least = written.index(fields["text"]), max(n for n, x in enumerate(written, 1) if x)
+    if "aspect" in fields:  # typed by people, who leave off empty cells; a piece would not match
+        least = text_at + 1
     for line in top[:index]:
         yield Record(f"row {line.number}", " ".join(_written(line)).strip(), skipped=ABOVE_HEADER)
-    has_text, was_short = max(2, written.index(fields["text"]) + 1), False
+    has_text, was_short = max(2, text_at + 1), False
     for line, following in pairwise(chain(top[index + 1 :], filled, [Line(0, written)])):
         where, cells, own = f"row {line.number}", line.cells, _written(line)
-        if own == written and len(own) > 1:  # files were joined, each with its header
+        # Files were joined, each with its header, or a sheet's header is merged over two rows.
+        merged = line.number == top[index].number + 1 and own[text_at:][:1] == [written[text_at]]
+        if (own == written and len(own) > 1) or (merged and line.line is None):
             yield Record(where, "", skipped="header repeated")
             continue
         values = zip(header, written, chain(cells, [""] * len(header)), strict=False)
@@ -161,7 +152,7 @@ def record(where: str, row: Mapping[str, Any], fields: Mapping[str, str]) -> Rec
     cells = {field: as_text(row.get(column)) for field, column in fields.items()}
     numbers: dict[str, int] = {}
     problem = None
-    for field in ("start", "end", "ordinal"):
+    for field in ("start", "end", "phrase_start", "phrase_end", "ordinal"):
         if _WHOLE_NUMBER.fullmatch(written := cells.get(field, "").strip()):
             numbers[field] = round(float(written.replace(",", ".")))
         elif written.casefold() not in _MISSING:
@@ -183,8 +174,11 @@ def record(where: str, row: Mapping[str, Any], fields: Mapping[str, str]) -> Rec
         ordinal=numbers.get("ordinal"),
         category=cells.get("category", "").strip() or None,
         polarity=cells.get("polarity"),
+        phrase=cells.get("phrase", "").strip() or None,
+        phrase_start=numbers.get("phrase_start"),
+        phrase_end=numbers.get("phrase_end"),
         review=None if review.casefold() in _MISSING else review,
-        columns={column: value for column, value in row.items() if column not in ours},
+        columns={column: value for column, value in row.items() if problem or column not in ours},
         understood=understood,
         problem=problem,
     )

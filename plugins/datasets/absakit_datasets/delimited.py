@@ -58,14 +58,20 @@ class Delimited(TextFile):
         return 2 if self.is_text and any(map(self._even, SEPARATORS)) else 0
 
     def _even(self, separator: str) -> bool:
-        """Whether nearly all rows have as many cells as an early one that looks like names."""
+        """Whether nearly all rows have as many cells as an early one that looks like a header."""
         rows: list[list[str]] = []
         with suppress(csv.Error):
             rows += filter(any, csv.reader(io.StringIO(self.head, newline=""), delimiter=separator))
         for width, count in Counter(len(row) for row in rows if len(row) > 1).most_common(1):
             first = next(n for n, row in enumerate(rows) if len(row) == width)
             even = count >= max(2, 0.8 * (len(rows) - first), first)
-            return even and all(map(_NAME.fullmatch, rows[first]))
+            table = [row for row in rows if len(row) == width]
+            numbers = (
+                [cell.strip()[:1].isdigit() for cell in column]
+                for column in zip(*table, strict=True)
+            )
+            headed = any(not name and all(rest) for name, *rest in numbers)
+            return even and (separator == "\t" or headed or all(map(_NAME.fullmatch, rows[first])))
         return False
 
     def records(self) -> Iterator[Record]:
@@ -75,6 +81,8 @@ class Delimited(TextFile):
     def _quoting(self) -> int:
         """Many tools write TSV and plain lines with no quoting, so a quote is only a quote."""
         separator = self._header.separator
+        if separator == NO_SEPARATOR and self.named(".txt"):
+            return csv.QUOTE_NONE
         if separator == "\t" or (separator == NO_SEPARATOR and not self.named(".csv")):
             try:
                 deque(csv.reader(self.lines(), delimiter=separator, strict=True), maxlen=0)
@@ -85,7 +93,7 @@ class Delimited(TextFile):
     def _lines(self, quoting: Any) -> Iterator[Line]:
         _, _, separator, names = self._header
         spaced = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
-        ours = {*FIELDS} <= {*names}  # only our own files have guards to take off
+        ours = {*FIELDS[:6]} <= {*names}  # only our own files have guards to take off
         source: list[str] = []
         rows = csv.reader(
             (source.append(line) or line for line in self.lines()),  # type: ignore[func-returns-value]
@@ -97,9 +105,10 @@ class Delimited(TextFile):
         number, line = 0, 1
         try:
             for number, cells in enumerate(rows, 1):
-                tabs = {own.count("\t") + 1 for own in source if own.strip()}
-                if separator == "\t" and len(source) > 1 and tabs == {len(names)}:
-                    raise csv.Error(f"it runs to line {rows.line_num}, though each is a whole row")
+                if len(source) > 1 and _each_a_row(source, separator, len(names)):
+                    raise csv.Error(
+                        f"it runs to line {rows.line_num}, though each looks like a row"
+                    )
                 cells = [Untyped(formulas.unguarded(cell) if ours else cell) for cell in cells]
                 yield Line(number, cells, line, source[0].strip() == '""')
                 line = rows.line_num + 1
@@ -109,6 +118,14 @@ class Delimited(TextFile):
                 f"In line {line} of {self.path.name}, the quotes don't pair up ({error}). "
                 'Put quotes around that cell, and write each quote inside it twice, as "".'
             ) from None
+
+
+def _each_a_row(lines: list[str], separator: str, width: int) -> bool:
+    """Whether two stray quotes are a likelier reading than one cell of several lines."""
+    rows = [line.split(separator) for line in lines if line.strip()]
+    if width == 1 or len(rows) < 2 or not len(rows[0]) == len(rows[-1]) == width:
+        return False
+    return all(len(row) > 1 and (separator == "\t" or row[0].isdigit()) for row in rows)
 
 
 def _write(

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from absakit import InputError
 from absakit.data import Record
-from absakit_datasets import columns
+from absakit_datasets import columns, nested
 from absakit_datasets.text import TextFile
 
 
@@ -31,13 +31,18 @@ class JsonLines(TextFile):
                 problem = "there is no valid JSON object. Write one whole object on each line."
                 yield Record(where, str(row), problem=problem)
                 continue
+            row, listed = nested.unpacked(row)
+            items = row.pop(listed) if listed else None
             seen.update(dict.fromkeys(row))
             fields = layout(tuple(row))
             record = columns.record(where, row, fields)
-            if nested := [key for key in fields.values() if isinstance(row[key], dict | list)]:
-                problem = f"'{nested[0]}' holds several values. Write a line for each opinion."
+            if several := [key for key in fields.values() if isinstance(row[key], dict | list)]:
+                problem = f"'{several[0]}' holds several values. Write a line for each opinion."
                 record = replace(record, problem=problem)
-            yield record
+            if listed and not record.problem:
+                yield from nested.opinions(record, items or [], listed)
+            else:
+                yield record
         if seen:  # one line may lack a key, but not every line
             columns.require(list(seen), self.options, self.path.name)
 

@@ -11,6 +11,13 @@ from absakit_datasets.text import TextFile
 MARKER = re.compile(r"\$T\$", re.IGNORECASE)
 _TAG = re.compile(r"\[(?:[BE]-)?ASP\]", re.IGNORECASE)
 _LABEL = re.compile(r"\$LABEL\$|!sent!", re.IGNORECASE)
+_POLARITY = "(?:pos|neg|neu)(?:itive|ative|tral)?"
+_LABELLED = re.compile(
+    rf"\S####|__label__|(\t|\|+|::|@@|##)\s*{_POLARITY}\b|^{_POLARITY}\t|['\"]{_POLARITY}['\"]\s*[\])}},]"
+    rf"|\[[+-]\d\].*##|[/_=][BT]-{_POLARITY}\b",
+    re.IGNORECASE,
+)
+"""How labels are written beside a text, and people do not write."""
 _NOT_TEXT = {b"PAR1": "a Parquet file", b"ARROW1\0": "an Arrow file", b"%PDF-": "a PDF"}
 
 
@@ -30,6 +37,12 @@ class Plain(TextFile):
             raise InputError(
                 f"{self.path.name} is {kind}, and no installed reader knows that format. "
                 "Save it as CSV, xlsx or JSON Lines."
+            )
+        top = [line for line in self.head.splitlines()[:20] if line.strip()]
+        if 2 * sum(bool(_LABELLED.search(line)) for line in top) > len(top):
+            raise InputError(
+                f"{self.path.name} looks labelled ({top[0][-60:]!r}), in a format that no "
+                "installed reader knows. Save it as a table with text, aspect and polarity columns."
             )
         return (Record(where, line) for where, line in self.filled_lines())
 

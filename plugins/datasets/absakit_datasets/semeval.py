@@ -17,7 +17,7 @@ from absakit_datasets.text import TextFile
 
 MAX_DEPTH = 100
 _FIELDS = {"text": "text", "aspect": "target", "start": "from", "end": "to"}
-_FIELDS |= {"category": "category", "polarity": "polarity"}
+_FIELDS |= {name: name for name in ("category", "polarity", "phrase", "phrase_start", "phrase_end")}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -42,7 +42,7 @@ class SemEval(TextFile):
 
     def _walk(self, events: Iterable[tuple[str, Element]]) -> Iterator[Record]:
         path: list[Element] = []
-        review, reviews, sentences = None, 0, 0
+        review, reviews, sentences, texts = None, 0, 0, list[Record]()
         for event, element in events:
             tag = _name(element.tag)
             if event == "start":
@@ -58,32 +58,40 @@ class SemEval(TextFile):
             path.pop()
             if tag == "sentence":
                 sentences += 1
-                yield from self._sentence(element, sentences, review)
+                where = f"sentence {_attributes(element).get('id', sentences)}"
+                text = "".join(t for e in element if _name(e.tag) == "text" for t in e.itertext())
+                found = self._opinions(element, Record(where, text, review=review))
+                if review:
+                    texts += found  # until it is known whether the review has opinions of its own
+                else:
+                    yield from found
+            if tag == "review":
+                whole = " ".join({own.where: own.text for own in texts}.values())
+                above = self._opinions(element, Record(f"review {review}", whole, review=review))
+                labelled = above[0].aspect is not None
+                yield from (own for own in texts if not labelled or own.aspect is not None)
+                yield from above if labelled else []
+                texts = []
             if tag in ("sentence", "review") and path:
                 path[-1].remove(element)  # so that memory stays flat
             review = None if tag == "review" else review
         if not sentences:
             raise InputError(f"{self.path.name} has no <sentence>. Give SemEval or MAMS XML.")
 
-    def _sentence(self, sentence: Element, number: int, review: str | None) -> Iterator[Record]:
-        where = f"sentence {_attributes(sentence).get('id', number)}"
-        text = "".join(t for e in sentence if _name(e.tag) == "text" for t in e.itertext())
+    def _opinions(self, holder: Element, bare: Record) -> list[Record]:
+        """Those of a sentence, or of a whole review as in 2016's subtask 2."""
         # 2014's categories repeat its terms' opinions, so they count only as implicit aspects.
         tags = {"opinion", "aspectterm", *(["aspectcategory"] if self.options.implicit else [])}
-        opinions = [e for e in sentence.iter() if _name(e.tag) in tags]
-        if not opinions:
-            yield Record(where, text, review=review, columns=_cells(sentence))
-        for opinion in opinions:
+        found = []
+        for opinion in (e for e in holder.iter() if _name(e.tag) in tags):
             given = _attributes(opinion)
-            given |= {"text": text, "target": given.get("target", given.get("term", "NULL"))}
-            row = {key: given.get(key) for key in _FIELDS.values()}
+            given |= {"text": bare.text, "target": given.get("target", given.get("term", "NULL"))}
             fields = {field: key for field, key in _FIELDS.items() if key in given}
-            yield replace(
-                columns.record(where, row, fields),
-                review=review,
-                columns=_cells(opinion),
-                understood=(),
+            record = columns.record(bare.where, given, fields)
+            found.append(
+                replace(record, review=bare.review, columns=_cells(opinion), understood=())
             )
+        return found or [replace(bare, columns=_cells(holder))]
 
 
 def _name(tag: str) -> str:
@@ -102,7 +110,7 @@ def _attributes(element: Element) -> dict[str, str]:
 def write(rows: Iterable[Mapping[str, Any]], names: Sequence[str], out: IO[bytes]) -> None:
     def given(row: Mapping[str, Any]) -> dict[str, str]:
         return {
-            key: str(row[f]) for f, key in _FIELDS.items() if f != "text" and row[f] is not None
+            key: str(row[f]) for f, key in _FIELDS.items() if f != "text" and row.get(f) is not None
         }
 
     def sentence_of(numbered: tuple[int, Mapping[str, Any]]) -> Any:

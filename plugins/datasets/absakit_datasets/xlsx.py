@@ -28,7 +28,7 @@ _NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,10}|-0(?=\.0*[1-9]))(?:\.([0-9]+))?")
 _DATE = re.compile(
     r"(19(?!00)|2[0-9])[0-9]{2}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?"
 )
-_WORDS = ("text", "aspect", "category")
+_WORDS = ("text", "aspect", "category", "phrase")
 
 
 def write(rows: Iterable[Mapping[str, Any]], names: Sequence[str], out: IO[bytes]) -> None:

@@ -38,7 +38,7 @@ def _run(folder: Path, output: Path) -> Path:
     from absakit_experiments import plots
 
     model = load(folder)
-    metrics = storage.read_json(folder / "metrics.json")
+    metrics = storage.read_json(folder / "metrics.json", "data", "test", "curve")
     data = read(folder / "predictions.jsonl", InputOptions(implicit=True))
     wrong = [
         (cells["probabilities"][cells["gold"]], opinion, cells["gold"])

@@ -182,3 +182,10 @@ def test_real_exports_come_back_with_every_cell(semeval, plugin, name, column, w
                 f"'{cell}" if writer == "csv" and cell.lstrip().startswith(tuple("=+-@")) else cell
             )
             assert by_row[number][key] in (cell, guarded)
+
+
+def test_converting_keeps_a_mapped_label_and_a_bad_cell():
+    path = write("a.csv", "text,aspect,label,start\nBad tea,tea,1,4\nBad pie,pie,1,soon\n")
+    absakit.read(path, InputOptions(labels={"1": "negative"}, keep_going=True)).write("b.csv")
+    good, bad = csv_rows("b.csv")
+    assert (good["label"], good["polarity"], bad["input_start"]) == ("1", "negative", "soon")

@@ -70,11 +70,12 @@ def test_an_english_model_does_not_judge_other_languages(words_run):
     kept = [
         "Crème brûlée divine,Crème brûlée",
         "Pizza ok,Pizza",
+        '"Great som tam, tom yum",som tam',
         "Loved the 饺子,饺子",
         "Chili con carne,Chili",
     ]
     done = absa("predict", words_run, write("a.csv", "\n".join(["text,aspect", *refused, *kept])))
-    assert [row["left_out"] for row in json_lines(done.stdout)] == ["not English"] * 3 + [None] * 4
+    assert [row["left_out"] for row in json_lines(done.stdout)] == ["not English"] * 3 + [None] * 5
     assert "xlm-roberta" in done.stderr
 
 

@@ -192,3 +192,20 @@ def test_compare_runs_again_with_another_precision_or_encoder(plugin, monkeypatc
         absa(line)
         counts.append(len(list(Path("grid/cells").iterdir())))
     assert counts == [2, 4, 6]
+
+
+def test_an_edit_to_a_saved_config_is_not_ignored(filled):
+    write("saved.toml", Path("saved.toml").read_text().replace("k = 7", "k = 4"))
+    with pytest.raises(InputError, match="no effect with no curriculum"):
+        filled("--config saved.toml")
+    assert filled("--config saved.toml --curriculum one-pass")["curriculum"]["k"] == 4
+    write("paced.toml", 'k = 4\nscorer = "length"\n')
+    off = filled("--config paced.toml --curriculum none")
+    assert filled(f"--config {write('off.toml', tomli_w.dumps(off))}") == off
+
+
+def test_a_saved_configs_sheet_does_not_stop_a_csv():
+    absakit.read(SAMPLE / "train.csv").write("a.xlsx")
+    first = absakit.run(WORDS | {"input.sheet": "Sheet1"}, train="a.xlsx")
+    again = absakit.run(config=first.folder / "config.toml", train=SAMPLE / "train.csv")
+    assert again.metrics["test"] == first.metrics["test"]

@@ -11,7 +11,12 @@ from absakit import InputError
 @pytest.mark.parametrize("network", [{"classifier.units": 4}, {"classifier": "finetune"}], ids=str)
 def test_training_goes_on_from_a_runs_weights_by_name(network):
     first = absakit.run(network | {"training.updates": 8}, encoder=TOY, out="first")
-    absakit.run({"classifier.learning_rate": 1e-12}, start_from="first", seed=1, out="second")
+    absakit.run(
+        {"classifier.learning_rate": 1e-12, "training.updates": 2},
+        start_from="first",
+        seed=1,
+        out="second",
+    )
     before, after = (
         load_file(f"{run}/model/network/weights.safetensors") for run in ("first", "second")
     )

@@ -115,3 +115,43 @@ def test_any_hyphen_matches_any_other():
 def test_a_reading_flag_that_means_nothing_to_the_format_is_refused(flag):
     path = write("a.xml", "<sentences><sentence><text>Tea</text></sentence></sentences>")
     assert "has no effect on xml" in absa("data", path, flag, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'id,text\n1,"Best pizza\n2,Cold soup\n3,We had the 12"\n'),
+        ("a.tsv", 'id\ttext\tstars\n1\t"Best pizza\t5\n2\tCold soup\n3\tWe had the 12"\t4\n'),
+    ],
+)
+def test_nor_do_stray_quotes_swallow_the_rows_of_other_tables(name, content):
+    with pytest.raises(InputError, match="line 2"):
+        absakit.read(write(name, content))
+    assert len(texts(write("a.txt", 'Review\n"Best pizza\nCold soup\nWe had the 12"\n'))) == 3
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "No.\tComment\nA\tGreat pizza\nB\tCold soup\n",
+        "Timestamp,What did you think of the food?\n2024-01-02,Great\n2024-01-03,Cold\n",
+        "id, comment, stars\n1, Great pizza, 5\n2, Cold soup, 1\n",
+    ],
+)
+def test_a_table_with_other_headings_is_not_read_as_lines(content):
+    with pytest.raises(InputError, match="--column text=NAME"):
+        absakit.read(write("a.txt", content))
+
+
+def test_labelled_rows_may_leave_off_their_empty_cells():
+    content = "text,aspect,label,notes\nGreat pizza,pizza,pos\nCold soup,soup,neg\nWe came at six\n"
+    assert len(texts(write("a.csv", content))) == 3
+
+
+def test_a_header_merged_over_two_rows_is_no_review():
+    book = openpyxl.Workbook()
+    for row in [["text", "score"], [None, "of 5"], ["Great pizza", 5]]:
+        book.active.append(row)
+    book.active.merge_cells("A1:A2")
+    book.save("a.xlsx")
+    assert texts("a.xlsx") == ["Great pizza"]
