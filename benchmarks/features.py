@@ -40,7 +40,7 @@ def ontology(path):
 def scoring(path):
     opinions, config = absakit.read(path).opinions, resolve()
     score(config, [WARM])
-    return timed(lambda: score(config, [focus(opinion) for opinion in opinions]))
+    return timed(lambda: score(config, opinions))
 
 
 def export():

@@ -19,9 +19,11 @@ POLARITY = {
 }
 ONTOLOGY = {"decided": "ontology.coverage", "accuracy": "ontology.accuracy"}
 EXTRACTION = {
-    name: f"extraction.{name}" for name in ("precision", "recall", "f1", "f1_with_polarity")
-}
+    name: f"extraction.{name}"
+    for name in ("f1", "f1_with_polarity", "triplet_f1", "quad_f1", "category_f1")
+} | {"given aspects": "test.accuracy"}
 YEARS = ["semeval2016", "semeval2015"]
+TASKS = ["semeval2016 --implicit", "aste-14lap", "aste-16res", "asqp-rest16 --implicit"]
 LEARNED = "--ontology learn --preset fast --set training.updates=1"
 
 TABLES = {
@@ -34,7 +36,11 @@ TABLES = {
         ["--data semeval2016 --preset fast"]
         + [f"--data {d} --preset best" for d in [*YEARS, "semeval2014-laptops"]],
     ),
-    "extraction": (EXTRACTION, ["--data semeval2016 --preset fast --extract"]),
+    "extraction": (
+        EXTRACTION,
+        ["--data semeval2016 --preset fast --extract"]
+        + [f"--data {d} --preset best --extract" for d in ["semeval2016", *TASKS]],
+    ),
     "ontologies": (
         ONTOLOGY,
         [
@@ -57,7 +63,9 @@ def metrics(flags, seed, arguments):
 
 
 def cell(runs, path):
-    values = [100 * reduce(dict.get, path.split("."), run) for run in runs]
+    found = (reduce(dict.get, path.split("."), run) for run in runs)
+    if not (values := [100 * value for value in found if value is not None]):
+        return ""
     return f"{mean(values):.1f}" + (f" ± {stdev(values):.1f}" if len(values) > 1 else "")
 
 

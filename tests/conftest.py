@@ -107,9 +107,10 @@ def lcr_run(tmp_path_factory, nltk):
 def finetune_run(tmp_path_factory, environment):
     folder = tmp_path_factory.mktemp("finetune") / "run"
     absa(
-        "run --preset fast --extract --implicit --ontology learn --set training.max_epochs=4",
+        "run --classifier finetune --extract --implicit --ontology learn",
+        "--set training.max_epochs=4",
         "--set classifier.learning_rate=1e-3 --set extractor.learning_rate=1e-3",
-        "--set extractor.epochs=3 --encoder",
+        "--set extractor.epochs=4 --encoder",
         TINY,
         "--out",
         folder,

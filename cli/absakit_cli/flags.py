@@ -17,13 +17,19 @@ def _reading(*names: str, help: str, metavar: str | None = None) -> Any:
     return Option(*names, help=help, metavar=metavar, rich_help_panel="Reading files")
 
 
-RunFolder = Annotated[Path, Argument(metavar="RUN", help="A folder that `absa run` wrote.")]
+RunFolder = Annotated[
+    Path, Argument(metavar="MODEL", help="A ready model, such as general, or a run's folder.")
+]
 File = Annotated[str, Argument(help="A data file, or - for standard input.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="The file to write.")]
 Data = Annotated[str | None, Option(help="A named data set; see `absa list dataset`.")]
 Train = Annotated[
     list[Path] | None, Option(help="A labelled file to train on. Repeat it for several.")
+]
+Validation = Annotated[
+    list[Path] | None,
+    Option(help="A labelled file to choose epochs on. Default: a share of --train."),
 ]
 Test = Annotated[
     list[Path] | None, Option(help="A labelled file to report on. Default: 15% of --train.")
@@ -46,6 +52,15 @@ Set = Annotated[
     Option("--set", metavar="KIND.KEY=VALUE", help="A component's option, or one of training.*."),
 ]
 Out = Annotated[Path | None, Option(help="The folder to write. Default: a new one in runs/.")]
+By = Annotated[str | None, Option(metavar="COLUMN", help="Compare the groups in this column.")]
+Date = Annotated[
+    str | None, Option(metavar="COLUMN", help="Default: one with a usual name. '' for none.")
+]
+DateOrder = Annotated[str | None, Option(help="dmy or mdy, where the dates don't settle it.")]
+Rating = Annotated[
+    str | None, Option(metavar="COLUMN", help="Default: one with a usual name. '' for none.")
+]
+Topics = Annotated[Path | None, Option(help="A topics.toml. Default: find the topics.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")]
 
 

@@ -31,7 +31,7 @@ def predict(
     category: Category = None,
     output: f.Output = None,
 ) -> None:
-    """Judge aspects. Writes .csv, .tsv, .xlsx or .jsonl with -o, or else prints JSON Lines."""
+    """Find and judge opinions. Writes .csv, .tsv, .xlsx or .jsonl, or prints JSON Lines."""
     from absakit.data import check_output
     from absakit.inference import predict_text
 
@@ -119,7 +119,7 @@ def suggest(
     options: InputOptions,
     run: f.RunFolder,
     file: f.File,
-    n: Annotated[int, Option("-n", min=1, help="How many rows.")] = 20,
+    n: Annotated[int, Option("-n", min=1, help="How many texts, or given aspects.")] = 20,
     by: Annotated[
         Literal["entropy", "margin"], Option(help="The measure of uncertainty.")
     ] = "entropy",
@@ -128,7 +128,7 @@ def suggest(
     ] = 0.2,
     output: f.Output = None,
 ) -> None:
-    """Pick the unlabelled rows that are most worth labelling next."""
+    """Pick what is most worth labelling next, as a table to correct and train on."""
     from absakit.data import check_output, write
 
     check_output(output, file)

@@ -56,9 +56,8 @@ def print_scores(figures: Figures) -> None:
             f"{foreign:,} of these opinions are not in English, so `predict` leaves them out.\n"
         )
     if extraction := figures.get("extraction"):
-        header = ["precision", "recall", "F1", "F1 with polarity"]
         print_table(
-            "Aspect extraction, on exact spans", header, [map(percent, extraction.values())]
+            "Aspect extraction, on exact spans", extraction, [map(percent, extraction.values())]
         )
 
 
@@ -79,16 +78,18 @@ def print_classes(scores: Figures) -> None:
 
 def print_run(metrics: Figures) -> None:
     data, network = metrics["data"], metrics["network"]
-    print_data(data["name"], {"train": data["train"], "test": data["test"]})
+    print_data(data["name"], {k: data[k] for k in ("train", "validation", "test") if data.get(k)})
     stages = [
         [number, stage["size"], *stage["labels"].values(), stage["epochs"]]
         for number, stage in enumerate(metrics["stages"], 1)
     ]
     print_table("Stages", ["stage", "size", *LABELS, "epochs"], stages)
     print_scores(metrics)
-    kept = metrics["curve"][metrics["kept_epoch"] - 1]["stage"]
+    kept = "that it started from, since no epoch did better"
+    if epoch := metrics["kept_epoch"]:
+        kept = f"of epoch {epoch} (stage {metrics['curve'][epoch - 1]['stage']})"
     out.print(
-        f"Kept the network of epoch {metrics['kept_epoch']} (stage {kept}): "
+        f"Kept the network {kept}: "
         f"{accuracy(network, 'in_sample_accuracy')} in sample. "
         f"The last network scores {accuracy(network, 'last_accuracy')}.\n"
         f"Test texts that also occur in training: {data['test_texts_in_training']:,}.\n"

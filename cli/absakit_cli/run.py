@@ -17,9 +17,10 @@ def run(
     reading: InputOptions,
     data: f.Data = None,
     train: f.Train = None,
+    validation: f.Validation = None,
     test: f.Test = None,
     start_from: Annotated[
-        Path | None, Option("--from", metavar="RUN", help="Start from this run's weights.")
+        Path | None, Option("--from", metavar="MODEL", help="Start from a ready model or a run.")
     ] = None,
     scorer: f.Scorer = None,
     curriculum: f.Curriculum = None,
@@ -50,6 +51,7 @@ def run(
         resume=resume,
         data=data,
         train=train,
+        validation=validation,
         test=test,
         start_from=start_from,
         scorer=scorer,

@@ -72,9 +72,9 @@ def _bars() -> Any:
 
     count = p.TaskProgressColumn(text_format_no_percentage="{task.completed:,.0f}")
     columns = p.TextColumn("{task.description}", markup=False), p.BarColumn(), count
-    return p.Progress(
-        *columns, p.TimeElapsedColumn(), console=err, transient=True, redirect_stdout=False
-    )
+    times = p.TimeElapsedColumn(), p.TimeRemainingColumn()
+    settings: dict[str, Any] = {"transient": True, "speed_estimate_period": 600}
+    return p.Progress(*columns, *times, console=err, redirect_stdout=False, **settings)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ Names are imported on first use, so that a plugin's entry point stays light.
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -40,6 +41,8 @@ _MODULES = {
     "protocols": ["Decision", "Epoch", "Highlight", "Stage"],
     "training": ["Course", "run"],
 }
+_SUBMODULES = {path.name.partition(".")[0] for path in Path(__file__).parent.iterdir()}
+"""`from absakit import storage` asks for the attribute first, and must not load the plugins."""
 
 
 def __getattr__(name: str) -> Any:
@@ -48,6 +51,10 @@ def __getattr__(name: str) -> Any:
     for module, names in _MODULES.items():
         if name in names:
             return getattr(import_module(f"absakit.{module}"), name)
+    if name not in _SUBMODULES and not name.startswith("_"):
+        registry = import_module("absakit.registry")
+        if any(entry.name == name for entry in registry.of_kind("function")):
+            return registry.find("function", name).load()
     raise AttributeError(f"module 'absakit' has no attribute {name!r}")
 
 

@@ -62,12 +62,20 @@ class Hooks(Protocol):
         """Presets give a config file, for `--preset`."""
 
     @hookspec
+    def absa_models(self) -> list[Component]:
+        """Ready models give a run's folder, which then works by name."""
+
+    @hookspec
     def absa_artifacts(self) -> list[Component]:
         """Artifacts add a file, such as a plot, to each run's folder."""
 
     @hookspec
     def absa_commands(self) -> list[Component]:
         """Commands join `absa`. Each is a function or a group of them, as Typer takes them."""
+
+    @hookspec
+    def absa_functions(self) -> list[Component]:
+        """Functions join `absakit` itself, as `absakit.analyse` does."""
 
 
 HOOKS = {

@@ -19,6 +19,8 @@ class Options(BaseModel):
     """The defaults that differ under the `paper` protocol."""
     per_stage: ClassVar[tuple[str, ...] | None] = None
     """The options that a classifier can change between stages, if not all of them."""
+    finds: ClassVar[bool] = False
+    """Whether the classifier is a `Finder`, and so needs no extractor beside it."""
 
     @classmethod
     def parse(cls, values: Mapping[str, Any], section: str) -> Self:

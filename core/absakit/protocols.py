@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Literal, Protocol
+from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from numpy.typing import ArrayLike, NDArray
 
-from absakit.arrays import Indices, Probabilities
+from absakit.arrays import Floats, Indices, Probabilities
 from absakit.data import Record
 from absakit.opinions import Opinion, Span
 from absakit.opinions import Passage as Passage
@@ -80,16 +80,16 @@ class Curriculum(Protocol):
 
 
 class Learner(Protocol):
-    """What the training loop drives. Its items are opinions or passages.
+    """What the training loop drives.
 
     It may also have `start_from(folder)`, which makes `prepare` take the weights saved there.
     """
 
-    def prepare(self, items: Sequence[Any], seed: int, /) -> None:
-        """Sees the training items once, to size itself and draw its first weights."""
+    def prepare(self, opinions: Sequence[Opinion], seed: int, /) -> None:
+        """Sees the training opinions once, to size itself and draw its first weights."""
 
-    def train(self, items: Sequence[Any], epoch: Epoch, /) -> int:
-        """Goes through the items once, and returns the number of updates made."""
+    def train(self, opinions: Sequence[Opinion], epoch: Epoch, /) -> int:
+        """Goes through the opinions once, and returns the number of updates made."""
 
     def get_state(self, resumable: bool) -> State:
         """A copy of what prediction needs and, if `resumable`, of what `train` needs too."""
@@ -114,6 +114,22 @@ class Classifier(Learner, Protocol):
     def load(self, folder: Path) -> None: ...
 
 
+class Found(NamedTuple):
+    opinion: Opinion
+    """With no polarity."""
+    probabilities: Floats
+
+
+@runtime_checkable
+class Finder(Classifier, Protocol):
+    """A classifier that reads whole texts and finds their opinions. It can be an extractor too."""
+
+    def study(self, passages: Sequence[Passage]) -> None:
+        """Sees the training texts before `prepare`, if it is to learn to find opinions."""
+
+    def find(self, texts: Sequence[str]) -> list[list[Found]]: ...
+
+
 class Router(Protocol):
     """Built from its options."""
 
@@ -127,11 +143,9 @@ class Router(Protocol):
 
 
 class Extractor(Protocol):
-    """Built from its options, then either trained or loaded.
+    """Finds aspects alone. Built from its options, then either fitted or loaded."""
 
-    One that learns in epochs is also a `Learner`, with `validate(passages)` giving its F1. Any
-    other has `fit(train, validation, seed)`, which gets the passages once.
-    """
+    def fit(self, train: Sequence[Passage], validation: Sequence[Passage], seed: int) -> None: ...
 
     def extract(self, sentences: Sequence[str]) -> list[list[Span]]: ...
 
@@ -164,12 +178,17 @@ class Writer(Protocol):
 
 class Dataset(Protocol):
     def __call__(self) -> Sequence[Path | Sequence[Path]]:
-        """The training file and the test file. Either may be a list of files."""
+        """The training file, the test file and perhaps a validation file. Each may be a list."""
 
 
 class Preset(Protocol):
     def __call__(self) -> Path:
         """A config file."""
+
+
+class ReadyModel(Protocol):
+    def __call__(self) -> Path:
+        """A folder with a run's `model` and `config.toml`."""
 
 
 class Artifact(Protocol):

@@ -17,6 +17,7 @@ from absakit.opinions import LABELS, Opinion, Passage, class_mix
 from absakit.options import InputOptions
 
 AMBIGUOUS = "ambiguous aspect"
+UNCHECKED = "not checked"
 
 
 @dataclass(frozen=True)
@@ -56,12 +57,13 @@ class Data:
         # A kind of label that a file never uses is missing from it, which is not "none".
         phrased = {row.file for row in self.rows if row.phrased}
         implying = {row.file for row in self.rows if any(not o.span for o in row.opinions)}
+        doubted = {row.record.text for row in self.rows if row.left_out == UNCHECKED}
         return [
             Passage(
                 text,
                 tuple(sorted({o.span for row in rows for o in row.opinions if o.span})),
                 review,
-                partial=all(_partial(row) for row in rows),
+                partial=text in doubted or all(_partial(row) for row in rows),
                 phrases=all(
                     row.phrased if row.opinions else row.file in phrased and not row.left_out
                     for row in rows
@@ -108,6 +110,12 @@ def _unfound(record: Record) -> str | None:
 
 def _partial(row: Row) -> bool:
     return str(row.record.columns.get("partial")).strip().casefold() in ("true", "yes", "1", "x")
+
+
+def _unchecked(record: Record) -> bool:
+    """In a table with this column, a label is a model's guess until someone marks it."""
+    marks = (cell for name, cell in record.columns.items() if name.strip().casefold() == "checked")
+    return any(str(cell or "").strip().casefold() in ("", "no", "false", "0") for cell in marks)
 
 
 def _converted(row: Row, reasons: bool) -> Iterator[dict[str, Any]]:
@@ -182,6 +190,8 @@ def _with_labels(rows: list[Row], options: InputOptions, name: str, labelled: bo
     rows = [
         _labelled(*pair, meaning, options, labelled) for pair in zip(rows, spellings, strict=True)
     ]
+    if labelled and all(row.left_out == UNCHECKED for row in rows) and rows:
+        raise InputError(f"No row of {name} is checked. Put yes under `checked` in those that are.")
     if labelled and not (account := Data("", rows).account).opinions:
         raise InputError(
             f"{name} has no labelled opinions (left out: {account.reasons()}). "
@@ -197,6 +207,8 @@ def _labelled(
     record, polarity = row.record, meaning.get(label)
     if not label and "decided_by" in record.columns and (reason := record.columns.get("left_out")):
         return Row(record, left_out=str(reason))  # as `absa predict` gave it
+    if _unchecked(record) and not record.skipped:
+        return Row(record, left_out=UNCHECKED)
     if row.left_out:  # but a text that holds no opinion is not a lost one
         return Row(record) if row.left_out == NO_ASPECT and not label else row
     if label and polarity is None:

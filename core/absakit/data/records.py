@@ -60,7 +60,13 @@ class Record:
     def kept(self) -> dict[str, Any]:
         """`columns`, and the label of a format that has no columns."""
         unnamed = self.polarity is not None and not self.understood
-        return {**self.columns, **({"polarity": self.polarity} if unnamed else {})}
+        own = {"category": self.category} if self.has_own_category else {}
+        return {**self.columns, **({"polarity": self.polarity} if unnamed else {}), **own}
+
+    @property
+    def has_own_category(self) -> bool:
+        """With no place for an aspect, a category may as well be the product's."""
+        return self.aspect is None and self.start is None and self.category is not None
 
     def others(self) -> dict[str, Any]:
         return {name: cell for name, cell in self.columns.items() if name not in self.understood}
@@ -119,7 +125,6 @@ def resolve(record: Record, options: InputOptions) -> Row:
         if not aspect:
             message = f"the offsets {given[0]} to {given[1]} mark nothing in the text. Mend them."
             return refuse(record, options, "aspect not in text", message)
-    # With no place for an aspect, a category may as well be the product's: these are raw reviews.
     named = record.category or (record.aspect is not None and record.phrase)
     if not aspect and not (named and (record.aspect is not None or options.implicit)):
         return Row(record, left_out=NO_ASPECT)

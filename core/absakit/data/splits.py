@@ -26,6 +26,8 @@ class Examples:
 
     opinions: Sequence[Opinion]
     passages: Sequence[Passage] = ()
+    validation: "Examples | None" = None
+    """Other examples that came with these, so that none need be held out."""
 
     def split(self, share: float, rng: np.random.Generator) -> tuple["Examples", "Examples"]:
         """The rest, and about `share` of the opinions, in whole reviews. Neither is empty."""

@@ -15,6 +15,17 @@ from absakit.options import InputOptions
 MAX_REPEATED = 20_000_000
 
 
+class Choosable(str):
+    """A column's name, with the values that a spreadsheet offers in a drop-down list."""
+
+    among: Sequence[str]
+
+    def __new__(cls, name: str, among: Sequence[str] = ()) -> "Choosable":
+        column = super().__new__(cls, name)
+        column.among = among
+        return column
+
+
 def beside(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> dict[str, Any]:
     """A user's cells and then ours. One of theirs with a name of ours is renamed, never lost."""
 

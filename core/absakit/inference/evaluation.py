@@ -1,5 +1,7 @@
 """A model's scores on labelled data."""
 
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from absakit.data import Examples, StrPath, read
 from absakit.inference import arguments
 from absakit.inference.hybrid import Answers
 from absakit.inference.model import Model
+from absakit.opinions import Opinion
 from absakit.options import InputOptions
 
 
@@ -41,17 +44,49 @@ def evaluate(model: Model, test: Examples, answers: Answers | None = None) -> di
         if seen.any():
             result["unseen"] = metrics.scores(said[explicit & ~seen], labels[explicit & ~seen])
     if model.extractor and test.passages:
-        result["extraction"] = _extraction(model, test)
+        extracted = model.predict(list({passage.text: None for passage in test.passages}))
+        found = [
+            Opinion(
+                p.text, p.start, p.end, p.category, p.polarity, None, p.phrase_start, p.phrase_end
+            )
+            for p in extracted
+        ]
+        result["extraction"] = extraction(found, test)
     return result
 
 
-def _extraction(model: Model, test: Examples) -> dict[str, Any]:
-    """Exact spans, and spans together with their polarity."""
-    found = model.predict([passage.text for passage in test.passages])
-    true = {(passage.text, *span) for passage in test.passages for span in passage.spans}
-    joint = metrics.overlap(
-        {(p.text, p.start, p.end, p.polarity) for p in found},
-        {(o.text, o.start, o.end, o.polarity) for o in test.opinions if o.span},
-    )
-    spans = metrics.overlap({(p.text, p.start, p.end) for p in found}, true)
-    return spans | {"f1_with_polarity": joint["f1"]}
+def extraction(found: Sequence[Opinion], test: Examples) -> dict[str, float]:
+    """Micro-F1 on exact spans, as sets within each text, for each kind of label that `test` has.
+
+    Implicit aspects count in all but the first two, if `test` has any. In a text that is labelled
+    only in part, an opinion on another aspect is neither right nor wrong.
+    """
+    true, spans = test.opinions, {(p.text, span) for p in test.passages for span in p.spans}
+    partial = {passage.text for passage in test.passages if passage.partial}
+    implicit = any(opinion.span is None for opinion in true)
+    found = [
+        o
+        for o in found
+        if (o.span or implicit) and (o.text not in partial or (o.text, o.span) in spans)
+    ]
+    unplaced = {(passage.text, n) for passage in test.passages for n in range(passage.unplaced)}
+
+    def f1(*fields: str, explicit: bool = False) -> float:
+        said, wanted = (
+            {attrgetter("text", *fields)(o) for o in side if o.span or not explicit}
+            for side in (found, true)
+        )
+        return metrics.overlap(said, wanted | (unplaced if "span" in fields else set()))["f1"]
+
+    scores = {}
+    if spans:
+        scores = metrics.overlap({(o.text, o.span) for o in found if o.span}, spans)
+        scores["f1_with_polarity"] = f1("span", "polarity", explicit=True)
+    phrases, categories = (any(map(attrgetter(name), true)) for name in ("phrase_span", "category"))
+    if phrases:
+        scores["triplet_f1"] = f1("span", "phrase_span", "polarity")
+    if phrases and categories:
+        scores["quad_f1"] = f1("span", "phrase_span", "polarity", "category")
+    if categories:
+        scores["category_f1"] = f1("category")
+    return scores

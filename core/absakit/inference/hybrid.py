@@ -1,8 +1,8 @@
 """HAABSA++'s two steps: a network, an ontology, and a router that chooses between their answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,20 +11,39 @@ from absakit.data.sentences import focus
 from absakit.errors import AbsaError
 from absakit.inference.calibration import fit_temperature, temper
 from absakit.opinions import LABELS, Opinion
-from absakit.protocols import Classifier, Decision, Router
+from absakit.protocols import Classifier, Decision, Finder, Router
 
 CHUNK = 2048
-"""Opinions or sentences that a network gets at once, which bounds its memory."""
+CHUNK_CHARACTERS = 400_000
+Item = TypeVar("Item", str, Opinion)
+
+
+def chunked(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    """As many texts or opinions as a network gets at once, which bounds its memory."""
+    start, texts, size = 0, set(), 0
+    for end, item in enumerate(items, 1):
+        text = item if isinstance(item, str) else item.text
+        size += 0 if text in texts else len(text)
+        texts.add(text)
+        if end - start == CHUNK or size >= CHUNK_CHARACTERS or end == len(items):
+            yield items[start:end]
+            start, texts, size = end, set(), 0
+
+
+def shown(classifier: object, opinions: Sequence[Opinion]) -> list[Opinion]:
+    """A finder reads whole texts. Any other classifier gets the aspect's own sentence."""
+    return list(opinions) if isinstance(classifier, Finder) else list(map(focus, opinions))
 
 
 def ask(classifier: Classifier | None, opinions: Sequence[Opinion]) -> Probabilities:
     """The one way to a classifier's `predict`, so that it is never shown a label or a phrase."""
     if classifier is None or not opinions:
         return np.full((len(opinions), len(LABELS)), np.nan)
-    blind = [Opinion(o.text, o.start, o.end, o.category, None, o.review) for o in opinions]
-    return np.concatenate(
-        [classifier.predict(blind[n : n + CHUNK]) for n in range(0, len(blind), CHUNK)]
-    )
+    blind = [
+        Opinion(o.text, o.start, o.end, o.category, None, o.review)
+        for o in shown(classifier, opinions)
+    ]
+    return np.concatenate([classifier.predict(part) for part in chunked(blind)])
 
 
 @dataclass(frozen=True)
@@ -57,10 +76,13 @@ class Hybrid:
     router: Router
     tuning: Tuning
 
-    def answer(self, opinions: Sequence[Opinion]) -> Answers:
-        """What each classifier says, who decides, and the probabilities that follow."""
-        narrowed = [focus(opinion) for opinion in opinions]
-        return self._route(ask(self.network, narrowed), ask(self.ontology, narrowed))
+    def answer(self, opinions: Sequence[Opinion], network: Probabilities | None = None) -> Answers:
+        """What each classifier says, who decides, and the probabilities that follow.
+
+        `network` is what that said already, as it found the opinions.
+        """
+        network = ask(self.network, opinions) if network is None else network
+        return self._route(network, ask(self.ontology, opinions))
 
     def tuned(self, validation: Sequence[Opinion]) -> "Hybrid":
         """With its confidence and its routing fitted to validation data."""

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
-from absakit.arrays import answered
+import numpy as np
+
+from absakit.arrays import Floats, answered
 from absakit.data.languages import foreign
 from absakit.data.records import NO_ASPECT, Record, Row, fields, resolve
 from absakit.data.sentences import focus, sentences
@@ -13,11 +15,11 @@ from absakit.data.splits import Examples
 from absakit.errors import AbsaError, InputError
 from absakit.inference import arguments
 from absakit.inference.experience import Experience
-from absakit.inference.hybrid import CHUNK, Answers, Hybrid
+from absakit.inference.hybrid import Answers, Hybrid, ask, chunked, shown
 from absakit.opinions import LABELS, Opinion, Span
 from absakit.options import InputOptions
 from absakit.progress import notice
-from absakit.protocols import Extractor, Highlight
+from absakit.protocols import Extractor, Finder, Highlight
 
 NEEDS_ASPECTS = (
     "Name the aspects (an 'aspect' column, or --aspect), or train with `absa run --extract`."
@@ -51,7 +53,7 @@ class Predictions(list[Prediction]):
 
 @dataclass(frozen=True)
 class Explanation:
-    """Offsets in the evidence are into `context.text`, the aspect's own sentence."""
+    """Offsets in the evidence are into `context.text`, which is what the network read."""
 
     prediction: Prediction
     context: Opinion
@@ -65,7 +67,8 @@ class Explanation:
 @dataclass(frozen=True)
 class Model:
     hybrid: Hybrid
-    extractor: Extractor | None = None
+    extractor: Extractor | Finder | None = None
+    """It may be the network itself."""
     implicit: bool = False
     """Whether it was trained on implicit aspects."""
     experience: Experience = field(default_factory=Experience)
@@ -111,18 +114,24 @@ class Model:
 
     def extract(self, texts: Iterable[str]) -> list[list[Span]]:
         """The aspects of each text, as offsets into it."""
+        found = self._find(arguments.texts(texts))
+        return [sorted({o.span for o, _ in own if o.span}) for own in found]
+
+    def _find(self, texts: Sequence[str]) -> list[list[tuple[Opinion, Floats | None]]]:
+        """Each text's opinions, with the network's probabilities if it found them itself."""
         if self.extractor is None:
             raise InputError(NEEDS_EXTRACTOR)
-        texts = arguments.texts(texts)
+        if isinstance(self.extractor, Finder):
+            own = self.extractor is self.hybrid.network
+            found = [x for part in chunked(texts) for x in self.extractor.find(part)]
+            return [[(o, odds if own else None) for o, odds in each] for each in found]
         pieces = [(n, *span) for n, text in enumerate(texts) for span in sentences(text)]
         cut = [texts[n][left:right] for n, left, right in pieces]
-        found = [
-            x for n in range(0, len(cut), CHUNK) for x in self.extractor.extract(cut[n : n + CHUNK])
-        ]
-        spans: list[list[Span]] = [[] for _ in texts]
-        for (n, left, _), within in zip(pieces, found, strict=True):
-            spans[n] += [(left + start, left + end) for start, end in within]
-        return spans
+        spans = [x for part in chunked(cut) for x in self.extractor.extract(part)]
+        opinions: list[list[tuple[Opinion, Floats | None]]] = [[] for _ in texts]
+        for (n, left, _), within in zip(pieces, spans, strict=True):
+            opinions[n] += [(Opinion(texts[n], left + a, left + b), None) for a, b in within]
+        return opinions
 
     def evaluate(self, opinions: Iterable[Opinion]) -> dict[str, Any]:
         from absakit.inference.evaluation import evaluate  # which stands on this module
@@ -133,13 +142,20 @@ class Model:
         (opinion,) = arguments.opinions([opinion])
         if self.unfamiliar(opinion.text):
             raise InputError(advice([NOT_ENGLISH]))
-        context, answers = focus(replace(opinion, polarity=None)), self.hybrid.answer([opinion])
-        spoke, ontology = answered(answers.ontology)[0], self.hybrid.ontology
+        blind = Opinion(opinion.text, opinion.start, opinion.end, opinion.category)
+        (context,), answers = shown(self.hybrid.network, [blind]), self.hybrid.answer([blind])
+        spoke, ontology, sentence = (
+            answered(answers.ontology)[0],
+            self.hybrid.ontology,
+            focus(blind),
+        )
+        shift = (context.start or 0) - (sentence.start or 0)
+        words = ontology.explain(sentence) if ontology else []
         return Explanation(
             prediction=predictions([opinion], answers)[0],
             context=context,
             network=self.hybrid.network.explain(context),
-            ontology=ontology.explain(context) if ontology else [],
+            ontology=[replace(h, start=h.start + shift, end=h.end + shift) for h in words],
             network_says=LABELS[answers.network[0].argmax()],
             ontology_says=LABELS[answers.ontology[0].argmax()] if spoke else None,
             reason=answers.decisions[0].reason,
@@ -171,13 +187,27 @@ class Model:
             for row in rows
         ]
         bare = [n for n, row in enumerate(rows) if row.left_out == NO_ASPECT and self.extractor]
-        found = self.extract([rows[n].record.text for n in bare]) if bare else []
-        for n, spans in zip(bare, found, strict=True):
-            opinions = tuple(Opinion(rows[n].record.text, *span) for span in spans)
-            rows[n] = Row(rows[n].record, opinions, None if spans else NONE_FOUND)
-        asked = [() if row.left_out else row.opinions for row in rows]
-        every = [opinion for own in asked for opinion in own]
-        said = iter(predictions(every, self.hybrid.answer(every)))
+        found = dict(
+            zip(bare, self._find([rows[n].record.text for n in bare]) if bare else [], strict=True)
+        )
+        for n, own in found.items():
+            rows[n] = Row(rows[n].record, tuple(o for o, _ in own), None if own else NONE_FOUND)
+        asked = [
+            found.get(n) or [(o, None) for o in row.opinions if not row.left_out]
+            for n, row in enumerate(rows)
+        ]
+        every = [opinion for own in asked for opinion, _ in own]
+        known = [odds for own in asked for _, odds in own]
+        judged = iter(
+            ask(
+                self.hybrid.network,
+                [o for o, odds in zip(every, known, strict=True) if odds is None],
+            )
+        )
+        network = np.reshape(
+            [next(judged) if odds is None else odds for odds in known], (-1, len(LABELS))
+        )
+        said = iter(predictions(every, self.hybrid.answer(every, network)))
         return [(row, [next(said) for _ in own]) for row, own in zip(rows, asked, strict=True)]
 
     def unfamiliar(self, text: str) -> bool:

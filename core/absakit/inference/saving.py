@@ -31,6 +31,7 @@ def save(model: Model, choices: Mapping[str, registry.Choice | None], run: Path)
         if (digests := model.experience.digests) is not None:
             (draft / "texts.safetensors").write_bytes(serialised({"digests": digests}))
         manifest = {"format": FORMAT, "parts": parts, "implicit": model.implicit}
+        manifest["network_extracts"] = model.extractor is model.hybrid.network
         manifest["english_only"] = model.experience.english_only
         storage.write_json(draft / "model.json", manifest | {"tuning": asdict(model.hybrid.tuning)})
         storage.seal(draft)
@@ -41,13 +42,23 @@ def _describe(choice: registry.Choice) -> dict[str, Any]:
     return described | {"options": choice.options.table()}
 
 
+def folder_of(model: StrPath) -> Path:
+    """A run's folder, or else that of the ready model with this name."""
+    path = as_path(model)
+    ready = {name for entry in registry.of_kind("model") for name in (entry.name, entry.qualified)}
+    if (path / "model/model.json").exists() or str(path) not in ready:
+        return path
+    return Path(registry.find("model", str(path)).load()())
+
+
 def manifest_of(run: StrPath, *, training: bool = False) -> dict[str, Any]:
     """What the run's model is made of, once the files needed are known to be sound."""
-    folder = as_path(run) / "model"
+    folder = folder_of(run) / "model"
     if not folder.is_dir():
         if (folder.parent / ".absakit-run").exists() or (folder.parent / "checkpoint").exists():
             raise InputError(f"{run} is unfinished. Go on with `absa run --resume --out {run}`.")
-        raise InputError(f"{run} is not a run. Give a folder that `absa run` wrote.")
+        ready = "".join(f", or {entry.name}" for entry in registry.of_kind("model"))
+        raise InputError(f"{run} is not a run. Give a folder that `absa run` wrote{ready}.")
     manifest = storage.read_json(folder / "model.json")
     number = manifest.get("format") if isinstance(manifest, dict) else None
     if isinstance(number, int) and number > FORMAT:
@@ -63,16 +74,14 @@ def manifest_of(run: StrPath, *, training: bool = False) -> dict[str, Any]:
 
 
 def experience_of(run: StrPath) -> Experience:
-    manifest, texts = (
-        storage.read_json(Path(run) / "model/model.json"),
-        Path(run) / "model/texts.safetensors",
-    )
+    folder = folder_of(run) / "model"
+    manifest, texts = storage.read_json(folder / "model.json"), folder / "texts.safetensors"
     digests = load_file(texts)["digests"] if texts.is_file() else None
     return Experience(digests, manifest.get("english_only", False))
 
 
 def load(run: StrPath) -> Model:
-    """Opens the model in a run's folder."""
+    """Opens the model in a run's folder, or a ready model by its name."""
     manifest = manifest_of(run)
 
     def part(name: str) -> Any:
@@ -81,8 +90,9 @@ def load(run: StrPath) -> Model:
         entry = registry.find(described["kind"], described["name"], described["distribution"])
         built = entry.load()(entry.options.parse(described["options"], name))
         if name != "router":
-            built.load(Path(run) / "model" / name)
+            built.load(folder_of(run) / "model" / name)
         return built
 
     hybrid = Hybrid(part("network"), part("ontology"), part("router"), Tuning(**manifest["tuning"]))
-    return Model(hybrid, part("extractor"), manifest["implicit"], experience_of(run))
+    extractor: Any = hybrid.network if manifest.get("network_extracts") else part("extractor")
+    return Model(hybrid, extractor, manifest["implicit"], experience_of(run))

@@ -110,5 +110,6 @@ def output_row(row: Row, prediction: Prediction | None) -> dict[str, Any]:
         ours |= record.as_written() | {"polarity": None}
     elif prediction.aspect is None and record.aspect != "NULL":
         ours["aspect"] = record.aspect or None
-    ours["category"] = record.category or ours["category"]
+    if record.has_own_category and prediction is None:
+        ours["category"] = None
     return beside(record.kept(), ours | {"left_out": row.left_out})

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from absakit import registry, storage
 from absakit.errors import InputError, unknown
+from absakit.inference.saving import folder_of
 from absakit.options import InputOptions, TrainingOptions
 from absakit.registry import Choice
 from absakit.training.settings import (
@@ -42,6 +43,7 @@ class Config:
     ontology: Choice | None
     router: Choice
     extractor: Choice | None
+    """None also where the classifier finds the opinions itself."""
     stages: tuple[Table, ...]
     """Classifier options for each stage. Later stages than these keep the last."""
     spare: Table = field(compare=False)
@@ -67,7 +69,7 @@ class Config:
         """What decides a result, beside settings and data. Each kept result's key has it."""
         start = self.general.start_from
         chosen = filter(None, (getattr(self, kind) for kind in DEFAULTS))
-        earlier = start and storage.read_json(start / "model/checksums.json")
+        earlier = start and storage.read_json(folder_of(start) / "model/checksums.json")
         return [earlier, *(choice.options.sources() for choice in chosen)]
 
     def idle(self, key: str) -> Idle | None:
@@ -84,12 +86,14 @@ class Config:
         if self.ontology is None:
             keys = ["ontology.", *["router."] * (self.router.name != "network-only")]
             yield Idle(tuple(keys), "ontology.source", "with no ontology")
-        if self.extractor is None:
+        if not self.general.extract:
             yield Idle(("extractor.",), "extract", "without --extract")
         if paper:
             yield Idle(
                 ("training.patience", "training.margin"), "protocol", "under the paper's protocol"
             )
+        if self.general.validation:
+            yield Idle(("training.validation",), "validation", "beside --validation")
         if self.training.updates:
             keys = ["training.patience", "training.max_epochs"]
             yield Idle(tuple(keys), "training.updates", "beside a budget of updates")
@@ -102,9 +106,12 @@ class Config:
 
 def resolve(*tables: Mapping[str, Any]) -> Config:
     """Merges the tables over the defaults. Each setting takes effect, or is refused here."""
-    config = _filled(merge(*tables))
-    _refuse_idle(config, tables)
     own = [key for table in tables if not isinstance(table, Filled) for key in flattened(table)]
+    merged = merge(*tables)
+    if any(key.startswith("extractor.") for key in own):  # so that there is one to take them
+        merged["extractor"].setdefault("name", DEFAULTS["extractor"])
+    config = _filled(merged)
+    _refuse_idle(config, tables)
     return replace(config, asked=frozenset(key.removeprefix("input.") for key in own))
 
 
@@ -135,8 +142,12 @@ def _filled(merged: Table) -> Config:
     general = General.parse({k: v for k, v in merged.items() if k in General.model_fields}, "")
     if general.data and (general.train or general.test):
         raise InputError("Give either --data or --train and --test, not both.")
-    if general.test and not general.train:
-        raise InputError("--test needs --train.")
+    if (general.test or general.validation) and not general.train:
+        raise InputError(f"--{'test' if general.test else 'validation'} needs --train.")
+    if general.validation and general.protocol == "paper":
+        raise InputError(
+            "The paper's protocol draws its own validation set. Leave out --validation."
+        )
     if general.protocol == "paper" or any(map(merged.get, ("scorer", "curriculum", "stages"))):
         merged["curriculum"].setdefault("name", "baby-steps")  # or those settings would do nothing
 
@@ -156,16 +167,18 @@ def _filled(merged: Table) -> Config:
     stages = merged.get("stages", [])
     if not isinstance(stages, list) or not all(isinstance(stage, dict) for stage in stages):
         raise InputError("Write each stage's settings under its own [[stages]] heading.")
+    classifier = choose("classifier")
+    apart = "name" in merged["extractor"] or not classifier.options.finds
     config = Config(
         general=general,
         training=options(TrainingOptions, "training"),
         input=options(InputOptions, "input"),
         scorer=choose("scorer"),
         curriculum=choose("curriculum"),
-        classifier=choose("classifier"),
+        classifier=classifier,
         ontology=None if merged["ontology"].get("source") == "none" else choose("ontology"),
         router=choose("router"),
-        extractor=choose("extractor") if general.extract else None,
+        extractor=choose("extractor") if general.extract and apart else None,
         stages=tuple(stages),
         spare={"extractor": merged["extractor"]} if merged["extractor"] else {},
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,18 +14,22 @@ from absakit.data import Examples, focus, rng_for, splits
 from absakit.data.splits import pick
 from absakit.inference import Model
 from absakit.inference.experience import Experience
-from absakit.inference.hybrid import Hybrid, Tuning, ask
+from absakit.inference.hybrid import Hybrid, Tuning, ask, shown
 from absakit.inference.saving import experience_of
 from absakit.metrics import accuracy, interval
 from absakit.opinions import Opinion
-from absakit.progress import task, timed
+from absakit.progress import notice, task, timed
 from absakit.protocols import Classifier
 from absakit.training.config import Config
 from absakit.training.course import Course, checked_difficulty
 from absakit.training.extraction import train_extractor
 from absakit.training.loop import Loop
+from absakit.training.merit import merit
 from absakit.training.starting import prepare
 from absakit.training.syllabus import Syllabus
+
+IN_SAMPLE = 300
+"""Opinions to check a whole-text network on. All of them would cost it half an epoch."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,11 @@ def divide(config: Config, examples: Examples) -> tuple[Examples, Examples]:
     training, seed = config.training, config.general.seed
     pool, validation = examples, Examples([])
     if config.general.protocol == "default":
-        pool, validation = pool.split(training.validation, rng_for(seed, "validation"))
+        pool, validation = (
+            (pool, pool.validation)
+            if pool.validation
+            else pool.split(training.validation, rng_for(seed, "validation"))
+        )
     if training.fraction < 1:
         pool = pool.split(training.fraction, rng_for(seed, "fraction"))[1]
     noisy = splits.with_noise(pool.opinions, training.label_noise, rng_for(seed, "noise"))
@@ -50,8 +58,20 @@ def divide(config: Config, examples: Examples) -> tuple[Examples, Examples]:
 def score(config: Config, opinions: Sequence[Opinion]) -> Floats:
     scorer = config.scorer
     with task(f"Scoring with {scorer.name}"):
-        values = scorer.entry.load()(tuple(opinions), scorer.options, config.general.seed)
+        values = scorer.entry.load()(
+            tuple(map(focus, opinions)), scorer.options, config.general.seed
+        )
     return checked_difficulty(values, len(opinions))
+
+
+def _warn_of_bare_texts(examples: Examples) -> None:
+    judged, texts = {opinion.text for opinion in examples.opinions}, examples.passages
+    bare = sum(not (text.spans or text.partial or text.text in judged) for text in texts)
+    if bare > len(texts) * 0.6:
+        notice(
+            f"{bare} of {len(texts)} texts have no opinion, and extraction learns that they have "
+            "none. Remove any that are just not labelled yet."
+        )
 
 
 def fit(
@@ -67,17 +87,20 @@ def fit(
     """Trains a model, for at most `stages`. `watched`, the test set, is only measured."""
     seed, paper = config.general.seed, config.general.protocol == "paper"
     divided = divide(config, examples)
-    pool, validation = ([focus(opinion) for opinion in part.opinions] for part in divided)
-    watched = [focus(opinion) for opinion in watched if opinion.span]
+    pool, validation = (part.opinions for part in divided)
+    watched = [opinion for opinion in watched if opinion.span]
     ontology: Classifier | None = config.ontology.build() if config.ontology else None
-    network: Classifier = config.classifier.build()
+    network: Any = config.classifier.build()
     extractor = config.extractor.build() if config.extractor else None
+    alone = config.general.extract and not extractor
 
     @cache
     def scores() -> Floats:
         with timed(seconds, "scoring"):
             return score(config, pool) if difficulty is None else difficulty
 
+    if config.general.extract:
+        _warn_of_bare_texts(examples)
     held_out = np.zeros(len(pool), bool)
     if paper:
         rng = rng_for(seed, "validation")
@@ -87,16 +110,12 @@ def fit(
     train = pick(pool, np.flatnonzero(~held_out))
     if ontology:
         with timed(seconds, "ontology"):
-            ontology.prepare(train, seed)
+            ontology.prepare(shown(ontology, train), seed)
     with timed(seconds, "encoding"):
-        prepare(network, train, config, "network")
+        prepare(network, Examples(train, divided[0].passages), config, "network")
 
     def said(sample: Sequence[Opinion]) -> Probabilities:
         return or_uniform(ask(network, sample))
-
-    def merit(sample: Sequence[Opinion]) -> list[float]:
-        answers, labels = said(sample), labels_of(sample)
-        return [accuracy(answers, labels), -float(losses(answers, labels).mean())]
 
     samples = {
         name: pick(whole, rng_for(seed, name).permutation(len(whole))[: config.training.curve_size])
@@ -105,21 +124,29 @@ def fit(
 
     def observe() -> dict[str, float]:
         with timed(seconds, "curves"):
-            return {name: merit(sample)[0] for name, sample in samples.items() if sample}
+            return {
+                name: merit(network, None, sample)[0] for name, sample in samples.items() if sample
+            }
 
     syllabus = Syllabus(config, pool, validation, held_out, lambda: scores().copy())
     with timed(seconds, "training"):
         folder = checkpoint and checkpoint / "network"
-        loop = Loop(network, merit, config.training, seed, syllabus.plan, paper, observe, folder)
+        judge = partial(merit, network, divided[1] if alone else None)
+        loop = Loop(network, judge, config.training, seed, syllabus.plan, paper, observe, folder)
         lessons = syllabus.lessons(lambda: losses(said(pool), labels_of(pool)), loop.history.losses)
+        if config.general.start_from:
+            loop.keep_unless_beaten(validation)
         history = loop.run(islice(lessons, stages))
     with timed(seconds, "evaluation"), task("Calibrating"):
         kept = len(history.curve) - 1 if history.best_epoch is None else history.best_epoch
-        answers = {}
+        answers: dict[str, tuple[Probabilities, Sequence[Opinion]]] = {}
         if kept != len(history.curve) - 1:
             answers["last_accuracy"] = said(watched), watched
             network.set_state(history.best)
         explicit = [opinion for opinion in pool if opinion.span]
+        if alone and len(explicit) > 2 * IN_SAMPLE:
+            share, rng = IN_SAMPLE / len(explicit), rng_for(seed, "in sample")
+            explicit = list(Examples(explicit).split(share, rng)[1].opinions)
         answers["in_sample_accuracy"] = said(explicit), explicit
         answers["validation_accuracy"] = said(validation), validation
         tuning = Tuning(neutral_odds=config.training.neutral_odds)
@@ -131,12 +158,11 @@ def fit(
     if extractor:
         with timed(seconds, "extraction"):
             folder = checkpoint and checkpoint / "extractor"
-            train_extractor(extractor, config, *divided, syllabus.taught, folder)
-    experience = Experience.of(
-        examples.opinions, multilingual=getattr(network, "multilingual", False)
-    )
-    if config.general.start_from:
-        experience = experience.after(experience_of(config.general.start_from))
+            train_extractor(extractor, config, *divided, syllabus, folder)
+    multilingual = getattr(network, "multilingual", False)
+    experience = Experience.of(examples.opinions, multilingual=multilingual)
+    if start := config.general.start_from:
+        experience = experience.after(experience_of(start))
     report = {
         "network": figures,
         "stages": history.stages,
@@ -145,4 +171,5 @@ def fit(
         "updates": history.updates,
         "sizes": {"train": len(train), "validation": len(validation)},
     }
-    return Fit(Model(hybrid, extractor, bool(config.input.implicit), experience), report)
+    finder = network if alone else extractor
+    return Fit(Model(hybrid, finder, bool(config.input.implicit), experience), report)

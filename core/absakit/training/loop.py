@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from absakit.data import rng_for
+from absakit.inference.hybrid import shown
+from absakit.opinions import Opinion
 from absakit.options import TrainingOptions
 from absakit.progress import notice, task
 from absakit.protocols import Epoch, Learner
@@ -37,8 +39,8 @@ class Lesson:
     """A stage as one network gets it."""
 
     title: str
-    train: Sequence[Any]
-    validation: Sequence[Any]
+    train: Sequence[Opinion]
+    validation: Sequence[Opinion]
     options: Any
     epochs: int | None = None
     summary: dict[str, Any] = field(default_factory=dict)
@@ -47,8 +49,8 @@ class Lesson:
 @dataclass
 class Loop:
     learner: Learner
-    merit: Callable[[Sequence[Any]], list[float]]
-    """The learner's score on validation items, from 0 to 1, and what breaks a tie."""
+    merit: Callable[[Sequence[Opinion]], list[float]]
+    """The learner's score on validation data, from 0 to 1, and what breaks a tie."""
     options: TrainingOptions
     seed: int
     plan: Callable[[], Sequence[float]]
@@ -63,6 +65,13 @@ class Loop:
         self.history = history = self._checkpoints.restore()
         if history.curve or history.done:
             notice(f"Resuming after epoch {len(history.curve)} and {history.done:,} more updates.")
+
+    def keep_unless_beaten(self, validation: Sequence[Opinion]) -> None:
+        """For a learner that starts from trained weights. They stand as epoch -1."""
+        history = self.history
+        if not (self.paper or history.best):
+            history.best_merit, history.best_epoch = self.merit(validation), -1
+            history.best = self.learner.get_state(resumable=False)
 
     def run(self, lessons: Iterable[Lesson]) -> History:
         """Passes over what is done already, and trains the rest. The last weights stay loaded."""
@@ -82,6 +91,7 @@ class Loop:
     def _train(self, lesson: Lesson, stage: int, budget: int | None) -> None:
         history = self.history
         scores = [point["validation"] for point in history.curve if point["stage"] == stage + 1]
+        train = shown(self.learner, lesson.train)
         with task(lesson.title) as advance:
             while lesson.train:
                 if history.curve:  # here, where training is known to go on
@@ -95,7 +105,7 @@ class Loop:
                     done=history.done,
                     reached=self._reached,
                 )
-                updates = int(self.learner.train(lesson.train, epoch))
+                updates = int(self.learner.train(train, epoch))
                 history.spent, history.done = history.spent + updates, 0
                 scores.append(self._validated(lesson.validation))
                 history.curve.append(
@@ -113,7 +123,7 @@ class Loop:
         self.history.done = updates
         self._checkpoints.save_if_due(self.history, WITHIN_EPOCH)
 
-    def _validated(self, validation: Sequence[Any]) -> float:
+    def _validated(self, validation: Sequence[Opinion]) -> float:
         history, merit = self.history, self.merit(validation)
         if not self.paper and as_good(
             merit, history.best_merit, len(validation), self.options.margin

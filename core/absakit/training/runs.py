@@ -90,7 +90,7 @@ def run(
 def _train_and_test(
     config: Config, corpus: Corpus, folder: Path, seconds: dict[str, float]
 ) -> dict[str, Any]:
-    train, test = corpus.train.examples, corpus.test.examples
+    train, test = corpus.examples, corpus.test.examples
     fitted = fit(config, train, test.opinions, seconds, checkpoint=folder / "checkpoint")
     with timed(seconds, "saving"), task("Saving"):
         storage.remove(folder / "model")

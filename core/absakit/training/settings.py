@@ -11,7 +11,7 @@ from pydantic import Field, field_serializer, field_validator
 from absakit import registry
 from absakit.data.sources import StrPath, as_path
 from absakit.errors import InputError, unknown
-from absakit.inference.saving import manifest_of
+from absakit.inference.saving import folder_of, manifest_of
 from absakit.options import CurriculumOptions, Options, TrainingOptions
 
 Table = dict[str, Any]
@@ -22,7 +22,7 @@ DEFAULTS = {
     "classifier": "lcr-rot-hop++",
     "ontology": "ontology",
     "router": "validated",
-    "extractor": "tagger",
+    "extractor": "joint",
 }
 SHORTHAND = {
     **{section: f"{section}.name" for section in DEFAULTS},
@@ -31,7 +31,7 @@ SHORTHAND = {
     "implicit": "input.implicit",
 }
 SECTIONS = (*DEFAULTS, "training", "input")
-DATA = ("data", "train", "test")
+DATA = ("data", "train", "validation", "test")
 PACING = ("scorer.", "curriculum.", "stages")
 _FOR_ANY_NETWORK = ("encoder", "include_encoder")
 _YIELDING = {
@@ -53,30 +53,36 @@ class Saved(Filled):
     """A run's config, which a user may have edited."""
 
 
+class Extracting(Filled):
+    """The part of a preset that holds only with `--extract`."""
+
+
 class General(Options):
     data: str | None = None
     train: tuple[Path, ...] | None = None
+    validation: tuple[Path, ...] | None = None
     test: tuple[Path, ...] | None = None
     start_from: Path | None = None
     protocol: Literal["default", "paper"] = "default"
     seed: int = Field(default=0, ge=0, lt=2**31)
     extract: bool = False
 
-    @field_validator("train", "test", mode="before")
+    @field_validator("train", "validation", "test", mode="before")
     @classmethod
     def _one_or_several(cls, paths: Any) -> Any:
         return (paths or None) if isinstance(paths, list | tuple) else [paths]
 
-    @field_validator("train", "test", "start_from")
+    @field_validator("train", "validation", "test")
     @classmethod
-    def _from_anywhere(cls, paths: Any) -> Any:
-        return (
-            paths.absolute()
-            if isinstance(paths, Path)
-            else paths and tuple(map(Path.absolute, paths))
-        )
+    def _from_anywhere(cls, paths: tuple[Path, ...] | None) -> Any:
+        return paths and tuple(map(Path.absolute, paths))
 
-    @field_serializer("train", "test", when_used="unless-none")
+    @field_validator("start_from")
+    @classmethod
+    def _folder_or_name(cls, path: Path | None) -> Path | None:
+        return path.absolute() if path and folder_of(path) == path else path
+
+    @field_serializer("train", "validation", "test", when_used="unless-none")
     def _one_alone(self, paths: tuple[Path, ...]) -> str | list[str]:
         return str(paths[0]) if len(paths) == 1 else list(map(str, paths))
 
@@ -100,14 +106,17 @@ def layers(
     if preset and tables and isinstance(tables[0], Filled):
         raise InputError(f"{file} holds every setting, so --preset would do nothing. Give one.")
     if preset:
-        tables.insert(0, Filled(read_toml(registry.find("preset", preset).load()())))
+        chosen = read_toml(registry.find("preset", preset).load()())
+        extracting = Extracting(chosen.pop("extracting", {}))
+        tables[:0] = [Filled(chosen), extracting]
     if start_from:
-        manifest_of(start_from, training=True)
-        earlier = read_toml(as_path(start_from) / "config.toml")
+        implicit = manifest_of(start_from, training=True)["implicit"]
+        earlier = read_toml(folder_of(start_from) / "config.toml")
         for experiment in ("fraction", "label_noise", "updates"):
             earlier["training"].pop(experiment, None)
         kept = ("classifier", "extractor", "extract", "ontology", "router", "training", "protocol")
         tables.insert(0, Filled({key: earlier[key] for key in kept if key in earlier}))
+        tables[0] |= {"implicit": "marked"} if implicit else {}
     return tables
 
 
@@ -134,8 +143,11 @@ def merge(*tables: Mapping[str, Any]) -> Filled:
 def laid(tables: Sequence[Mapping[str, Any]]) -> dict[str, tuple[Any, int]]:
     """The value of each dotted key, with the number of the table that gave it."""
     found: dict[str, tuple[Any, int]] = {}
-    for number, table in enumerate(tables):
-        layer = dict(_checked(table))
+    checked = [dict(_checked(table)) for table in tables]
+    extract = [False, *(layer["extract"] for layer in checked if "extract" in layer)][-1]
+    for number, layer in enumerate(checked):
+        if isinstance(tables[number], Extracting) and not extract:
+            continue
         for key in list(_outdated(found, layer, tables)):
             found.pop(key, None)
         found |= {key: (value, number) for key, value in layer.items()}
@@ -147,7 +159,9 @@ def _checked(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
         raise InputError('Give settings by name, as in {"classifier.dropout": 0.3}.')
     for key, value in flattened(table).items():
         section, dot, _ = key.partition(".")
-        if key in _FOR_ANY_NETWORK:
+        if (key, value) == ("extractor.name", "tagger"):  # as the configs of format 1 have it
+            yield key, DEFAULTS["extractor"]
+        elif key in _FOR_ANY_NETWORK:
             yield from ((f"{kind}.{key}", value) for kind in ("classifier", "extractor"))
         elif dot and section not in SECTIONS:
             raise unknown("section", section, SECTIONS)

@@ -9,7 +9,7 @@ from itertools import count
 import numpy as np
 
 from absakit.arrays import Floats, Mask
-from absakit.data import rng_for
+from absakit.data import focus, rng_for
 from absakit.data.splits import pick
 from absakit.errors import AbsaError
 from absakit.opinions import Opinion, class_mix
@@ -28,7 +28,11 @@ class Syllabus:
     held_out: Mask
     """Which of `opinions` are in it. Only the paper's protocol has any."""
     score: Callable[[], Floats]
-    taught: list[Stage] = field(default_factory=list)
+    taught: list[Lesson] = field(default_factory=list)
+
+    @property
+    def training(self) -> list[Opinion]:
+        return pick(self.opinions, np.flatnonzero(~self.held_out))
 
     def lessons(self, losses: Callable[[], Floats], answers: list[list[float]]) -> Iterator[Lesson]:
         """`answers` are the losses given so far, so that a resumed run has the same stages."""
@@ -40,10 +44,9 @@ class Syllabus:
             return np.array(answers[call])
 
         for number, stage in enumerate(self._stages(recorded)):
-            self.taught.append(stage)
             held, whole = self.held_out[stage.indices], pick(self.opinions, stage.indices)
             train = pick(self.opinions, stage.indices[~held])
-            yield Lesson(
+            lesson = Lesson(
                 title=f"Stage {number + 1}: {len(train):,} opinions",
                 train=train,
                 validation=pick(self.opinions, stage.indices[held]) or self.validation,
@@ -51,6 +54,8 @@ class Syllabus:
                 epochs=stage.epochs,
                 summary={"size": len(whole), "labels": class_mix(whole)},
             )
+            self.taught.append(lesson)
+            yield lesson
 
     def plan(self) -> list[float]:
         return self._plan
@@ -66,7 +71,9 @@ class Syllabus:
 
     def _stages(self, losses: Callable[[], Floats]) -> Iterator[Stage]:
         curriculum, rng = self.config.curriculum, rng_for(self.config.general.seed, "curriculum")
-        course = Course(tuple(self.opinions), curriculum.options, rng, self.score, losses)
+        course = Course(
+            tuple(map(focus, self.opinions)), curriculum.options, rng, self.score, losses
+        )
         return checked_stages(
             curriculum.entry.load()(course, curriculum.options), len(self.opinions)
         )

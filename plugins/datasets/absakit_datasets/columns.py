@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from absakit import InputError
 from absakit.data import ABOVE_HEADER, FIELDS, Record
 from absakit.options import InputOptions, unknown
+from absakit.progress import notice
+from absakit_datasets import prose
 
 USUAL = {
     "text": ("text", "sentence", "review", "reviewtext"),
@@ -50,7 +52,7 @@ def _candidates(header: Cells, options: InputOptions) -> dict[str, list[int]]:
     for field in sorted(options.columns.keys() - USUAL.keys()):
         raise unknown("field", field, USUAL)
     names, found = [plain(name) for name in header], {}
-    chosen = {field: plain(name) for field, name in options.columns.items()}
+    chosen = {field: plain(name) for field, name in options.columns.items() if name != prose.ANY}
     for field, usual in USUAL.items():
         wanted = (
             [chosen[field]] if field in chosen else [n for n in usual if n not in chosen.values()]
@@ -65,9 +67,24 @@ def _candidates(header: Cells, options: InputOptions) -> dict[str, list[int]]:
 
 def find_header(rows: Iterable[Cells], options: InputOptions) -> tuple[int, int]:
     """How many fields the likeliest header names, and its index. 0 fields means none is there."""
-    found = [_candidates(row, options) for row in islice(rows, HEADER_DEPTH)]
+    top = list(islice(rows, HEADER_DEPTH))
+    found = [_candidates(row, options) for row in top]
     counts = [len(fields) if "text" in fields else 0 for fields in found] or [0]
+    if not any(counts) and prose.wanted(options) and (index := prose.header(top)) is not None:
+        return 1, index
     return max(counts), counts.index(max(counts))
+
+
+def with_text(
+    header: Sequence[str], rows: Sequence[Cells], options: InputOptions, name: str
+) -> InputOptions:
+    """Under `text=*`, the options with the text's column named. Only its usual names come first."""
+    if not prose.wanted(options):
+        return options
+    named = layout(header, options, name).get("text")
+    column = named or prose.column(header, rows, name)
+    notice(f"Text: the column {column!r}.")
+    return options.model_copy(update={"columns": options.columns | {"text": column}})
 
 
 def require(header: Sequence[str], options: InputOptions, name: str) -> None:
@@ -103,6 +120,7 @@ def table_records(lines: Iterable[Line], options: InputOptions, name: str) -> It
     top = list(islice(filled, HEADER_DEPTH))
     index = find_header((line.cells for line in top), options)[1]
     written = _written(top[index]) if top else []
+    options = with_text(written, [line.cells for line in top[index + 1 :]], options, name)
     require(written, options, name)
     header, fields = _distinct(written), layout(written, options, name)
     text_at, least = written.index(fields["text"]), max(n for n, x in enumerate(written, 1) if x)

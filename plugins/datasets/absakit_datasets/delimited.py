@@ -11,15 +11,13 @@ from typing import IO, Any, NamedTuple
 
 from absakit import InputError
 from absakit.data import FIELDS, Record
-from absakit_datasets import columns, flat, formulas
+from absakit_datasets import columns, flat, formulas, prose
 from absakit_datasets.columns import Line
 from absakit_datasets.flat import Untyped
 from absakit_datasets.text import MAX_LINE, TextFile
 
 NO_SEPARATOR = "\x1f"
 SEPARATORS = (NO_SEPARATOR, ",", ";", "\t", "|")
-_NAME = re.compile(r"(\S+( \S+){0,3}(?<![.!]))?")
-"""What a column's name looks like, and a review's first clause does not."""
 
 
 class Header(NamedTuple):
@@ -52,7 +50,8 @@ class Delimited(TextFile):
             return 3
         fields, line, _, names = self._header
         # A text column alone is weak evidence: a review can start with "Text, ".
-        named = fields and (any(self.options.columns.values()) or (not line and len(names) == 1))
+        chosen = {*self.options.columns.values()} - {"", prose.ANY}
+        named = fields and (chosen or (not line and len(names) == 1))
         if self.is_text and (fields > 1 or named):
             return 3
         return 2 if self.is_text and any(map(self._even, SEPARATORS)) else 0
@@ -71,7 +70,9 @@ class Delimited(TextFile):
                 for column in zip(*table, strict=True)
             )
             headed = any(not name and all(rest) for name, *rest in numbers)
-            return even and (separator == "\t" or headed or all(map(_NAME.fullmatch, rows[first])))
+            return even and (
+                separator == "\t" or headed or all(map(prose.NAME.fullmatch, rows[first]))
+            )
         return False
 
     def records(self) -> Iterator[Record]:

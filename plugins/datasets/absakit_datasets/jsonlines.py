@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain, islice
 from typing import IO, Any
 
 from absakit import InputError
@@ -21,12 +22,19 @@ class JsonLines(TextFile):
         return 4 if looks or self.named(".jsonl", ".ndjson", ".json") else 0
 
     def records(self) -> Iterator[Record]:
+        values = self._values()
+        top = list(islice(values, columns.HEADER_DEPTH))
+        objects = [nested.unpacked(row)[0] for _, row in top if isinstance(row, dict)]
+        names = list({name: None for row in objects for name in row})
+        cells = [list(map(row.get, names)) for row in objects]
+        options = columns.with_text(names, cells, self.options, self.path.name)
+
         @lru_cache(maxsize=64)
         def layout(keys: tuple[str, ...]) -> dict[str, str]:
-            return columns.layout(keys, self.options, self.path.name)
+            return columns.layout(keys, options, self.path.name)
 
         seen: dict[str, None] = {}
-        for where, row in self._values():
+        for where, row in chain(top, values):
             if not isinstance(row, dict):
                 problem = "there is no valid JSON object. Write one whole object on each line."
                 yield Record(where, str(row), problem=problem)
@@ -44,7 +52,7 @@ class JsonLines(TextFile):
             else:
                 yield record
         if seen:  # one line may lack a key, but not every line
-            columns.require(list(seen), self.options, self.path.name)
+            columns.require(list(seen), options, self.path.name)
 
     def _values(self) -> Iterator[tuple[str, Any]]:
         if not self.head.startswith("["):

@@ -1,4 +1,4 @@
-"""The named data sets. Each gives its training files and its test files."""
+"""The named data sets. Each gives its training files, test files and any validation files."""
 
 import tomllib
 from pathlib import Path
@@ -25,5 +25,6 @@ def public(name: str) -> tuple[list[Path], ...]:
             Download(f"{GITHUB}/{known['source']}/{path}", sha256, known["terms"]).fetch()
             for path, sha256 in known[part].items()
         ]
-        for part in ("train", "test")
+        for part in ("train", "test", "validation")
+        if part in known
     )

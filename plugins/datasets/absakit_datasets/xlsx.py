@@ -2,15 +2,17 @@
 
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import cache
+from itertools import chain, islice
 from typing import IO, Any
 
 import xlsxwriter
 
 from absakit import AbsaError, InputError, storage
+from absakit.data import Choosable
 from absakit_datasets import flat
 
 MAX_CELL = 32_767
@@ -31,45 +33,74 @@ _DATE = re.compile(
 _WORDS = ("text", "aspect", "category", "phrase")
 
 
+Table = Iterable[Sequence[Any]]
+"""A header, and then the rows."""
+
+
+class Share(float):
+    """A fraction that shows as a percentage."""
+
+
 def write(rows: Iterable[Mapping[str, Any]], names: Sequence[str], out: IO[bytes]) -> None:
+    write_sheets({"Sheet1": flat.table(rows, names)}, out)
+
+
+def write_sheets(tables: Mapping[str, Table], out: IO[bytes]) -> None:
     packed = io.BytesIO()  # on a full disk, XlsxWriter would leave its zip file open on `out`
     with storage.scratch() as scratch:
         settings = {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
         try:
             with xlsxwriter.Workbook(packed, settings | {"use_zip64": True}) as book:
-                _fill(book, flat.table(rows, names))
+                for name, table in tables.items():
+                    _fill(book, book.add_worksheet(name), iter(table))
         except xlsxwriter.exceptions.FileCreateError as error:
             raise AbsaError(f"Can't write the spreadsheet: {error}") from error
     out.write(packed.getbuffer())
 
 
-def _fill(book: Any, table: Iterable[list[Any]]) -> None:
-    sheet, header = book.add_worksheet(), list[Any]()
-    sheet.freeze_panes(1, 0)
+def _fill(book: Any, sheet: Any, table: Iterator[Sequence[Any]]) -> None:
     style = cache(lambda shown: shown and book.add_format({"num_format": shown}))
-    for row, cells in enumerate(table):
-        header = header or cells
-        for column, cell in enumerate(cells):
-            cell, shown = _typed(cell) if row and header[column] not in _WORDS else (cell, None)
-            units = (
-                len(cell.encode("utf-16-le", "backslashreplace")) // 2
-                if isinstance(cell, str)
-                else 0
+    top, row = list(islice(table, 200)), 0
+    header = top[0]
+    _lay_out(sheet, top)
+    sheet.set_row(0, None, book.add_format({"bold": True}))
+    words = [name in _WORDS for name in header]
+    for row, cells in enumerate(chain(top, table)):
+        if row >= MAX_ROWS or len(cells) > MAX_COLUMNS or any(map(too_long, cells)):
+            raise InputError(
+                f"Output row {row + 1:,} does not fit a spreadsheet, which holds {MAX_ROWS:,} "
+                f"rows, {MAX_COLUMNS:,} columns, and {MAX_CELL:,} characters a cell, an emoji "
+                "being two. Write .csv or .jsonl instead."
             )
-            if row >= MAX_ROWS or column >= MAX_COLUMNS or units > MAX_CELL:
-                raise InputError(
-                    f"Output row {row + 1:,} does not fit a spreadsheet, which holds {MAX_ROWS:,} "
-                    f"rows, {MAX_COLUMNS:,} columns, and {MAX_CELL:,} characters a cell, an emoji "
-                    "being two. Write .csv or .jsonl instead."
-                )
+        for column, cell in enumerate(cells):
+            if cell is None:
+                continue
+            cell, shown = (cell, None) if not row or words[column] else _typed(cell)
             if not isinstance(cell, str):
                 sheet.write(row, column, cell, style(shown))
             elif cell.startswith("<r>"):  # XlsxWriter would take this for its own markup
                 sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])
             elif cell:
                 sheet.write_string(row, column, cell.encode(errors="backslashreplace").decode())
-    for column in range(len(header)):  # a date in a narrow column shows as ####
-        sheet.set_column(column, column, 60 if header[column] == "text" else 19)
+    sheet.autofilter(0, 0, row, len(header) - 1)
+
+
+def _lay_out(sheet: Any, top: Sequence[Sequence[Any]]) -> None:
+    sheet.freeze_panes(1, 0)
+    for column, cells in enumerate(islice(zip(*top, strict=True), MAX_COLUMNS)):
+        longest = max(6 if isinstance(x, float) else len(str(x)) for x in cells)
+        sheet.set_column(column, column, min(60, longest + 4))  # a narrow date shows as ####
+        among = cells[0].among if isinstance(cells[0], Choosable) else ()
+        # A list in a spreadsheet is one string, with commas between its values.
+        if 0 < len(",".join(among)) < 256 and all(re.fullmatch(r"\w[^,\"]*", x) for x in among):
+            rule = {"validate": "list", "source": list(among), "show_error": False}
+            sheet.data_validation(1, column, MAX_ROWS - 1, column, rule)
+
+
+def too_long(cell: Any) -> bool:
+    if not isinstance(cell, str) or len(cell) <= MAX_CELL // 2:
+        return False
+    return len(cell.encode("utf-16-le", "backslashreplace")) // 2 > MAX_CELL
 
 
 def _typed(cell: Any) -> tuple[Any, str | None]:
@@ -82,4 +113,6 @@ def _typed(cell: Any) -> tuple[Any, str | None]:
                 cell = (datetime if moment[2] else date).fromisoformat(cell)
     if isinstance(cell, int) and abs(cell) >= 10**15:
         return str(cell), None  # a spreadsheet would round it
+    if isinstance(cell, Share):
+        return float(cell), "0.0%"
     return cell, _FORMATS.get(type(cell))

@@ -1,8 +1,14 @@
-"""Small results of training texts, kept by key."""
+"""What is kept by key: small results of training texts, and exported networks."""
 
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
+from filelock import FileLock
+
+from absakit import storage
+from absakit.progress import task
 from absakit.storage import atomic, cache_folder
 
 
@@ -23,3 +29,20 @@ def remember(cache: str, key: str, value: bytes) -> None:
 
 def _stamp(key: str, value: bytes) -> bytes:
     return zlib.crc32(value, zlib.crc32(key.encode())).to_bytes(4)
+
+
+def prepared(cache: str, key: str, name: str, make: Callable[[Path], None]) -> Path:
+    """A folder that `make` fills once. A damaged one is made again."""
+    folder = cache_folder(cache) / key[:32]
+    if storage.intact(folder):
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not storage.intact(folder):
+            storage.remove(folder)
+            storage.clear_drafts(folder.parent)
+            with task(f"Preparing {name}, once"), atomic(folder) as draft:
+                draft.mkdir()
+                make(draft)
+                storage.seal(draft)
+    return folder

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
-from tokenizers import Encoding, Regex, Tokenizer, normalizers
+from tokenizers import Encoding, Regex, Tokenizer, models, normalizers, pre_tokenizers
 
 from absakit import Span, storage
 from absakit.progress import task
@@ -61,6 +61,12 @@ class Encoder:
         own_steps = [self._tokenizer.normalizer] if self._tokenizer.normalizer else []
         spaces = normalizers.Replace(Regex(r"[^\S ]"), " ")
         self._tokenizer.normalizer = normalizers.Sequence([normalizers.NFC(), spaces, *own_steps])
+        if checkpoint.recipe > 2 and isinstance(self._tokenizer.model, models.WordPiece):
+            # Or a word and the emoji that touches it would be one unknown token.
+            emoji = pre_tokenizers.Split(Regex(r"\p{So}"), "isolated")
+            self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+                [emoji, self._tokenizer.pre_tokenizer]
+            )
         self._known: dict[str, Tokens] = {}
         self.width: int = storage.read_json(self._folder / "encoder.json")["width"]
         self.multilingual: bool = self._tokenizer.get_vocab_size(False) >= MULTILINGUAL
@@ -129,24 +135,15 @@ class Encoder:
             yield from ((ids, row[: len(ids)]) for ids, row in zip(batch, output, strict=True))
 
     def _exported(self) -> Path:
-        """The encoder in the fast runtime's format, made once and kept in the cache."""
-        folder = storage.cache_folder("encoders") / self._key[:32]
-        if storage.intact(folder):
-            return folder
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not storage.intact(folder):
-                self.checkpoint.folder()
-                with task(f"Preparing {self.checkpoint.name}, once"):
-                    from absakit_encoders.export import export
+        """The encoder in the fast runtime's format."""
 
-                    storage.remove(folder)
-                    storage.clear_drafts(folder.parent)
-                    with storage.atomic(folder) as draft:
-                        draft.mkdir()
-                        export(self.checkpoint, self.summed, draft)
-                        storage.seal(draft)
-        return folder
+        def make(folder: Path) -> None:
+            self.checkpoint.folder()
+            from absakit_encoders.export import export
+
+            export(self.checkpoint, self.summed, folder)
+
+        return cache.prepared("encoders", self._key, self.checkpoint.name, make)
 
 
 def _joined(parts: Sequence[Encoding], vectors: Sequence[NDArray[Any]]) -> Tokens:

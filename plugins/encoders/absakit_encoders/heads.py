@@ -5,29 +5,40 @@ This module imports no TensorFlow, so that a saved network predicts without it.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from absakit import LABELS, InputError, Opinion, Passage, storage
-from absakit.arrays import Indices, Probabilities, labels_of
+from absakit import LABELS, InputError, Opinion, storage
+from absakit.arrays import Floats, Indices, Probabilities, labels_of
 from absakit.protocols import WEIGHTS, Epoch, State
-from absakit_encoders.checkpoint import identify
+from absakit_encoders import cache
+from absakit_encoders.checkpoint import RECIPE, identify
 from absakit_encoders.encoder import Encoder, Tokens
 from absakit_encoders.runtime import Arrays, Exported
 
 if TYPE_CHECKING:
     from absakit_encoders.trainer import Network
 
-Item = TypeVar("Item", Opinion, Passage)
+
+class Text(Protocol):
+    @property
+    def text(self) -> str: ...
+
+
+Item = TypeVar("Item", bound=Text)
 Encoded = Mapping[str, Tokens]
 
 
 class Head(ABC, Generic[Item]):
-    exact = False
-    """Whether the exported network runs in float32 on any processor."""
+    parts: tuple[str, ...] = ("network",)
+    """The graphs that prediction runs, as the network's `parts` names them."""
+    exact: tuple[str, ...] = ()
+    """Those that run in float32 on any processor."""
+    forward: Mapping[str, Callable[[Arrays], Arrays]]
 
     def __init__(self, options: Any) -> None:
         self.options = options
@@ -52,7 +63,7 @@ class Head(ABC, Generic[Item]):
 
     @abstractmethod
     def targets(self, items: Sequence[Item], encoded: Encoded) -> Arrays:
-        """A class and a weight for each row of logits."""
+        """What the network's `objective` takes."""
 
     @abstractmethod
     def batches(
@@ -69,7 +80,7 @@ class Head(ABC, Generic[Item]):
         from absakit_encoders.trainer import Trainer
 
         self._trainer = Trainer(lambda dtype: self.build(seed, dtype), self.options)
-        self._forward: Callable[[Arrays], Arrays] = self._trainer
+        self.forward = {part: partial(self._trainer, part) for part in self.parts}
         if self.start:
             earlier = storage.read_json(self.start / "encoder.json")
             if (earlier["sha256"], earlier["summed"]) != (checkpoint.sha256, self.encoder.summed):
@@ -95,7 +106,9 @@ class Head(ABC, Generic[Item]):
         """Each item's index, tokens and rows of the network's outputs, in no set order."""
         encoded = self.encoder.encode(item.text for item in items)
         for group in self.batches(items, encoded, None) if items else []:
-            outputs = self._forward(self.inputs([items[index] for index in group], encoded))
+            outputs = self.forward["network"](
+                self.inputs([items[index] for index in group], encoded)
+            )
             for row, index in enumerate(group.tolist()):
                 yield index, encoded[items[index].text], [output[row] for output in outputs]
 
@@ -106,22 +119,30 @@ class Head(ABC, Generic[Item]):
         self._trainer.set_state(state)
 
     def save(self, folder: Path) -> None:
-        self._trainer.export(folder / "network.xml")
         (folder / WEIGHTS).write_bytes(save(self._trainer.weights()))
+        self._export(folder / WEIGHTS, folder)
         self.encoder.save(folder, whole=self.options.include_encoder)
 
     def load(self, folder: Path) -> None:
+        """A folder may leave the graphs out, to be small. They are then made from its weights."""
         self.encoder = Encoder.load(folder)
-        self._forward = Exported(folder / "network.xml", exact=self.exact)
+        if not (folder / "network.xml").exists():
+            weights = folder / WEIGHTS
+            key = storage.digest(storage.file_digest(weights), self.encoder.checkpoint, RECIPE)
+            folder = cache.prepared("networks", key, "the model", partial(self._export, weights))
+        self.forward = {
+            part: Exported(folder / f"{part}.xml", exact=part in self.exact) for part in self.parts
+        }
+
+    def _export(self, weights: Path, folder: Path) -> None:
+        self.build(0, "float32").export(load_file(weights), folder)
 
 
 class PolarityHead(Head[Opinion]):
     """A head that is a classifier, once it can `explain`."""
 
     def prepare(self, items: Sequence[Opinion], seed: int) -> None:
-        counts = np.bincount(labels_of(items), minlength=len(LABELS)).clip(min=1)
-        rarity = counts ** -float(self.options.class_weight)
-        self._class_weights = rarity * counts.sum() / (rarity @ counts)
+        self._class_weights = class_weights(items, self.options.class_weight)
         super().prepare(items, seed)
 
     def targets(self, items: Sequence[Opinion], encoded: Encoded) -> Arrays:
@@ -133,5 +154,15 @@ class PolarityHead(Head[Opinion]):
         logits = np.zeros((len(opinions), len(LABELS)))
         for index, _, outputs in self.outputs(opinions):
             logits[index] = outputs[0]
-        odds = np.exp(logits - logits.max(1, keepdims=True))
-        return np.asarray(odds / odds.sum(1, keepdims=True))
+        return softmax(logits)
+
+
+def class_weights(opinions: Sequence[Opinion], power: float) -> Floats:
+    counts = np.bincount(labels_of(opinions), minlength=len(LABELS)).clip(min=1)
+    rarity = counts ** -float(power)
+    return np.asarray(rarity * counts.sum() / (rarity @ counts))
+
+
+def softmax(logits: Any) -> Probabilities:
+    odds = np.exp(logits - logits.max(-1, keepdims=True), dtype=np.float64)
+    return np.asarray(odds / odds.sum(-1, keepdims=True))

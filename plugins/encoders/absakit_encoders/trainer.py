@@ -33,13 +33,26 @@ class Network(keras.Model):  # type: ignore[misc]
     """
 
     signature: list[Any]
+    """Of the inputs to `objective`, and to `call` unless `parts` has others."""
+    growing: tuple[str, ...] = ()
+    """The layers that get larger with each category."""
 
     def __init__(self, seed: int, dtype: str) -> None:
         super().__init__(dtype=dtype, autocast=False)
         self.seeds = keras.random.SeedGenerator(seed)
+        self.targets = [tf.TensorSpec((None,), "int32"), tf.TensorSpec((None,), "float32")]
+        self.parts: dict[str, list[Any]] = {}
+        """The signature of each graph that prediction needs, if `call` takes a `part`."""
 
     def build(self, _: Any = None) -> None:
         """Every weight is made in `__init__`, so Keras need not trace a call to find them."""
+
+    def objective(self, inputs: list[Any], targets: list[Any], rate: Any) -> Any:
+        """The loss, from a class and a weight for each row of logits."""
+        (labels, weights), logits = targets, self(inputs, rate=rate)[0]
+        return tf.reduce_sum(
+            weights * tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
+        )
 
     def dropout(self, x: Any, rate: Any) -> Any:
         """The rate is a tensor, so that a stage can change it without a new trace."""
@@ -47,6 +60,20 @@ class Network(keras.Model):  # type: ignore[misc]
             return x
         kept = keras.random.uniform(tf.shape(x), dtype="float32", seed=self.seeds) >= rate
         return x * tf.cast(tf.cast(kept, "float32") / (1 - rate), x.dtype)
+
+    def graphs(self) -> dict[str, tuple[list[Any], dict[str, str]]]:
+        """The signature of each, and the arguments that make `call` choose it."""
+        chosen = {name: (list(own), {"part": name}) for name, own in self.parts.items()}
+        return chosen or {"network": (list(self.signature), {})}
+
+    def export(self, weights: State, folder: Path) -> None:
+        """Writes the graphs that prediction runs, with these weights."""
+        self.build()
+        for variable in self.trainable_variables:
+            variable.assign(weights[variable.path].astype(np.float32))
+        for part, (signature, choice) in self.graphs().items():
+            call = tf.function(partial(self.__call__, **choice), autograph=False)
+            runtime.export(call.get_concrete_function(signature), folder / f"{part}.xml")
 
     def rate_factors(self) -> dict[int, float]:
         """Learning-rate multipliers, by the `id` of a variable."""
@@ -59,7 +86,7 @@ class Trainer:
     def __init__(self, build: Callable[[str], Network], options: NetworkOptions) -> None:
         on_gpu = bool(tf.config.list_physical_devices("GPU"))
         mixed = runtime.precision() == "bfloat16" and not on_gpu
-        self._build, self._options, self._updates = build, options, 0
+        self._options, self._updates = options, 0
         self.network = build("mixed_bfloat16" if mixed else "float32")
         self.network.build()
         self._weights = [variable.value for variable in self.network.trainable_variables]
@@ -70,15 +97,18 @@ class Trainer:
         self._second = [tf.Variable(tf.zeros_like(w)) for w in self._weights] if adam else []
         averaged = options.average
         self._kept = [tf.Variable(w) for w in self._weights] if averaged else self._weights
-        signature, vector = self.network.signature, tf.TensorSpec((None,), "float32")
-        targets = [tf.TensorSpec((None,), "int32"), vector]
+        signature, vector = list(self.network.signature), tf.TensorSpec((None,), "float32")
+        targets = list(self.network.targets)
         self._steps = {
             decaying: tf.function(
                 partial(self._update, decaying), [signature, targets, vector], autograph=False
             )
             for decaying in (False, True)
         }
-        self._infer = tf.function(self._forward, [signature], autograph=False)
+        self._infer = {
+            part: tf.function(partial(self._forward, choice), [own], autograph=False)
+            for part, (own, choice) in self.network.graphs().items()
+        }
         self._blend = tf.function(self._average, [tf.TensorSpec((), "float32")], autograph=False)
 
     def train(self, batches: Iterable[tuple[Arrays, Arrays]], epoch: Epoch, of: int) -> None:
@@ -102,8 +132,8 @@ class Trainer:
                 self._blend(1.0)
             epoch.reached(done)
 
-    def __call__(self, inputs: Arrays) -> Arrays:
-        return [output.numpy() for output in self._infer(list(inputs))]
+    def __call__(self, part: str, inputs: Arrays) -> Arrays:
+        return [output.numpy() for output in self._infer[part](list(inputs))]
 
     def get_state(self, resumable: bool) -> State:
         state = {name: variable.numpy() for name, variable in self._variables(resumable).items()}
@@ -122,18 +152,16 @@ class Trainer:
         }
 
     def set_weights(self, weights: State) -> None:
-        shapes = {name: tuple(w.shape) for name, w in zip(self._names, self._weights, strict=True)}
-        if shapes != {name: weight.shape for name, weight in weights.items()}:
+        """A matrix may have grown at its ends, for new categories. That part keeps its start."""
+        if weights.keys() != set(self._names):
             raise InputError("--from needs a network of the size that that run had.")
         for name, live, kept in zip(self._names, self._weights, self._kept, strict=True):
-            kept.assign(live.assign(weights[name].astype(np.float32)))
-
-    def export(self, path: Path) -> None:
-        twin = self._build("float32")
-        for variable, weight in zip(twin.trainable_variables, self._kept, strict=True):
-            variable.assign(weight)
-        call = tf.function(lambda inputs: twin(inputs), autograph=False)
-        runtime.export(call.get_concrete_function(twin.signature), path)
+            value, earlier = live.numpy().copy(), weights[name]
+            grown = name.split("/")[-2] in self.network.growing
+            if not (grown or value.shape == earlier.shape):
+                raise InputError("--from needs a network of the size that that run had.")
+            value[tuple(map(slice, earlier.shape))] = earlier
+            kept.assign(live.assign(value))
 
     def _variables(self, resumable: bool) -> dict[str, Any]:
         groups = {"kept": self._kept}
@@ -143,18 +171,13 @@ class Trainer:
             groups["seeds"] = self._seeds
         return {f"{name}/{n}": v for name, group in groups.items() for n, v in enumerate(group)}
 
-    def _forward(self, inputs: list[Any]) -> Any:
-        return self.network.stateless_call(self._kept, self._seeds, inputs)[0]
+    def _forward(self, choice: dict[str, str], inputs: list[Any]) -> Any:
+        return self.network.stateless_call(self._kept, self._seeds, inputs, **choice)[0]
 
     def _update(self, decaying: bool, inputs: list[Any], targets: list[Any], settings: Any) -> None:
         rate, momentum, dropout, l2, step = tf.unstack(settings, 5)
-        labels, weights = targets
         with tf.GradientTape() as tape:
-            logits = self.network(inputs, rate=dropout)[0]
-            logits = tf.reshape(logits, (-1, logits.shape[-1]))
-            loss = tf.reduce_sum(
-                weights * tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
-            )
+            loss = self.network.objective(inputs, targets, dropout)
         gradients = [tf.convert_to_tensor(g) for g in tape.gradient(loss, self._weights)]
         if decaying:
             gradients = [g + l2 * w for g, w in zip(gradients, self._weights, strict=True)]

@@ -4,7 +4,10 @@ It trains on real tokens only, and is written in the forms that OpenVINO compile
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
+
+import numpy as np
 
 from absakit_encoders.backend import keras, tf
 from absakit_encoders.pretrained import Pretrained
@@ -57,33 +60,85 @@ class Embeddings:
 
 
 class TransformerLayer(keras.layers.Layer):  # type: ignore[misc]
-    def __init__(self, source: Pretrained, number: int, dtype: str) -> None:
+    """With a `rank`, each matrix stays as it is, and a low-rank update to it is trained (LoRA)."""
+
+    def __init__(
+        self, source: Pretrained, number: int, dtype: str, rank: int = 0, seed: int = 0
+    ) -> None:
         super().__init__(dtype=dtype, name=f"layer_{number}")
         self.heads, self.epsilon = source.config.num_attention_heads, source.epsilon
-        self.activation = keras.activations.get(source.activation)
-        self.drop = keras.layers.Dropout(DROPOUT, dtype=dtype)
-        self.own = []
+        self.activation = source.activation
+        self.merged = False
+        self.seeds = keras.random.SeedGenerator(seed)
+        rng, self.own, self.frozen = np.random.default_rng([seed, number]), {}, {}
         for name in (f"{part}.{kind}" for part in PARTS for kind in ("weight", "bias")):
             value = source.weight(f"{self.name}.{name}").T
-            self.own.append(self.add_weight(value.shape, "zeros", autocast=False, name=name))
-            self.own[-1].assign(value)
+            trained: dict[str, Any] = {name: value}
+            if rank and value.ndim == 2:
+                self.frozen[name] = tf.Variable(tf.cast(value, self.compute_dtype), trainable=False)
+                rows, columns = value.shape
+                trained = {
+                    f"{name}.narrow": rng.normal(0, rows**-0.5, (rows, rank)),
+                    f"{name}.widen": np.zeros((rank, columns)),
+                }
+            for key, start in trained.items():
+                self.own[key] = self.add_weight(start.shape, "zeros", autocast=False, name=key)
+                self.own[key].assign(start)
 
     def call(self, x: Any, layout: Layout) -> Any:
-        values = [weight.value for weight in self.own]
-        *qkv, mix, first_norm, up, down, second_norm = zip(values[::2], values[1::2], strict=True)
         width, training = x.shape[-1], layout.training
         size = width // self.heads
         q, k, v = (
-            tf.transpose(layout.padded(_dense(x, *weights), self.heads, size), (0, 2, 1, 3))
-            for weights in qkv
+            tf.transpose(layout.padded(self._dense(x, part), self.heads, size), (0, 2, 1, 3))
+            for part in ("query", "key", "value")
         )
         hidden = (tf.cast(layout.mask, x.dtype)[:, None, None] - 1) * 1e4
         attention = tf.nn.softmax(tf.matmul(q, k, transpose_b=True) * size**-0.5 + hidden)
-        heard = tf.transpose(self.drop(attention, training=training) @ v, (0, 2, 1, 3))
-        x += self.drop(_dense(layout.rows(heard, width), *mix), training=training)
-        x = _normalised(x, first_norm, self.epsilon)
-        x += self.drop(_dense(self.activation(_dense(x, *up)), *down), training=training)
-        return _normalised(x, second_norm, self.epsilon)
+        heard = tf.transpose(self._dropout(attention, training) @ v, (0, 2, 1, 3))
+        x += self._dropout(self._dense(layout.rows(heard, width), "mix"), training)
+        x = self._normalised(x, "first_norm")
+        quick = training and self.activation == "gelu"
+        wide = (_gelu if quick else keras.activations.get(self.activation))(self._dense(x, "up"))
+        x += self._dropout(self._dense(wide, "down"), training)
+        return self._normalised(x, "second_norm")
+
+    def _dropout(self, x: Any, training: bool) -> Any:
+        """The mask is made of ready strips, since drawing each number takes a tenth of training."""
+        if not training:
+            return x
+        strips, size = tf.constant(_strips(), x.dtype), tf.size(x)
+        count = [size // strips.shape[1] + 1]
+        picked = keras.random.randint(count, 0, strips.shape[0], seed=self.seeds)
+        return x * tf.reshape(tf.reshape(tf.gather(strips, picked), [-1])[:size], tf.shape(x))
+
+    def _dense(self, x: Any, part: str) -> Any:
+        def own(kind: str) -> Any:
+            return tf.cast(self.own[f"{part}.{kind}"].value, x.dtype)
+
+        if (frozen := self.frozen.get(f"{part}.weight")) is None:
+            product = x @ own("weight")
+        elif self.merged:  # the converter folds the update into the matrix
+            product = x @ (frozen + own("weight.narrow") @ own("weight.widen"))
+        else:
+            product = x @ frozen + x @ own("weight.narrow") @ own("weight.widen")
+        return tf.nn.bias_add(product, own("bias"))
+
+    def _normalised(self, x: Any, part: str) -> Any:
+        weights = [self.own[f"{part}.{kind}"].value for kind in ("weight", "bias")]
+        return _normalised(x, weights, self.epsilon)
+
+
+@cache
+def _strips() -> Any:
+    return (np.random.default_rng(0).random((1024, 61)) >= DROPOUT) / (1 - DROPOUT)
+
+
+@tf.custom_gradient  # type: ignore[untyped-decorator]
+def _gelu(x: Any) -> Any:
+    """Three times as quick as TensorFlow's, which needs erfc. The slope is right to within 0.03."""
+    half, erf = x * 0.5, tf.math.erf(x * 0.5**0.5)
+    y = half + half * erf
+    return y, lambda above: above * (1 + (1 - erf) * (0.9 * y - 0.5))
 
 
 def _normalised(x: Any, weights: Sequence[Any], epsilon: float) -> Any:
@@ -91,10 +146,6 @@ def _normalised(x: Any, weights: Sequence[Any], epsilon: float) -> Any:
     centred = wide - tf.reduce_mean(wide, [-1], keepdims=True)
     spread = tf.sqrt(tf.reduce_mean(centred**2, [-1], keepdims=True) + epsilon)
     return tf.cast(centred / spread * scale + shift, x.dtype)
-
-
-def _dense(x: Any, kernel: Any, bias: Any) -> Any:
-    return tf.nn.bias_add(x @ tf.cast(kernel, x.dtype), tf.cast(bias, x.dtype))
 
 
 def each_output(

@@ -48,6 +48,7 @@ def compare(
     ] = False,
     seeds: Annotated[int | None, Option(min=1, help="How many. Default: 5.")] = None,
     train: f.Train = None,
+    validation: f.Validation = None,
     test: f.Test = None,
     encoder: f.Encoder = None,
     protocol: f.Protocol = None,
@@ -66,7 +67,8 @@ def compare(
     axes |= {"classifier": classifier, "training.updates": updates}
     axes |= {"training.fraction": fraction, "training.label_noise": label_noise}
     axes |= f.pairs(vary, "--vary")
-    given = {"train": train, "test": test, "encoder": encoder, "protocol": protocol}
+    given: dict[str, Any] = {"train": train, "validation": validation, "test": test}
+    given |= {"encoder": encoder, "protocol": protocol}
     grid = grids.plan(
         file,
         {key: _values(text) for key, text in axes.items() if text},
@@ -102,6 +104,7 @@ def tune(
     trials: Annotated[int, Option(min=1, help="Runs to try, for each stage if --per-stage.")] = 20,
     data: f.Data = None,
     train: f.Train = None,
+    validation: f.Validation = None,
     scorer: f.Scorer = None,
     curriculum: f.Curriculum = None,
     k: f.K = None,
@@ -119,7 +122,8 @@ def tune(
     """Search for better options on validation data, and write them as a config file."""
     from absakit_experiments import tuning
 
-    given = {"data": data, "train": train, "scorer": scorer, "curriculum": curriculum, "k": k}
+    given: dict[str, Any] = {"data": data, "train": train, "validation": validation}
+    given |= {"scorer": scorer, "curriculum": curriculum, "k": k}
     given |= {"classifier": classifier, "encoder": encoder, "protocol": protocol, "seed": seed}
     result = tuning.tune(
         [*layers(preset, config), given, f.section(reading), f.settings(set_)],
@@ -148,8 +152,14 @@ def report(
         Path | None,
         Option("--output", "-o", help="Default: report.html in the run, or by the file."),
     ] = None,
+    by: f.By = None,
+    date: f.Date = None,
+    date_order: f.DateOrder = None,
+    rating: f.Rating = None,
+    topics: f.Topics = None,
 ) -> None:
     """Write one self-contained HTML page about a run, or about predictions."""
     from absakit_experiments import reports
 
-    print(reports.report(source, output))
+    given = {"by": by, "date": date, "date_order": date_order, "rating": rating, "topics": topics}
+    print(reports.report(source, output, **{k: v for k, v in given.items() if v is not None}))

@@ -92,7 +92,7 @@ def _data(cell: Cell) -> tuple[Examples, list[Opinion]]:
     corpus = load_corpus(cell.config)
     if not (test := [opinion for opinion in corpus.test.opinions if opinion.span]):
         raise InputError("The test set has no explicit opinions to compare on.")
-    return corpus.train.examples, test
+    return corpus.examples, test
 
 
 def _summary(setting: str, arms: dict[str, dict[int, Any]], test: Sequence[Opinion]) -> list[Row]:

@@ -26,6 +26,7 @@ from absakit_experiments.arms import Arms
 SETTINGS = (
     "data",
     "train",
+    "validation",
     "test",
     "protocol",
     "training.updates",
@@ -137,7 +138,7 @@ def _resolved(
     tables = {}
     for name, arm in chosen.items():
         own = setting | arm
-        test = {"test": own.get("test", shared.get("test"))} if "train" in own else {}
+        test = {k: own.get(k, shared.get(k)) for k in ("validation", "test") if "train" in own}
         seed = {"seed": shared.get("seed", 0)}
         tables[name] = merge(*below, setting, arm, test | seed, NETWORK_ALONE)
     for kind in ("scorer", "curriculum", "classifier"):

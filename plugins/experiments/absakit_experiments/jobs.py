@@ -63,18 +63,14 @@ def _division(config: Config) -> tuple[Any, ...]:
     return general.seed, general.protocol, own.validation, own.fraction, own.label_noise
 
 
-def _pool(config: Config, train: Examples) -> list[Opinion]:
-    return [focus(opinion) for opinion in training.divide(config, train)[0].opinions]
-
-
 def _score(table: Filled, train: Examples) -> Any:
     config = resolve(table)
-    return training.score(config, _pool(config, train)).tolist()
+    return training.score(config, training.divide(config, train)[0].opinions).tolist()
 
 
 def _validate(table: Filled, train: Examples) -> dict[str, Any]:
     config = resolve(table)
-    pool, scorer = _pool(config, train), config.scorer
+    pool, scorer = list(map(focus, training.divide(config, train)[0].opinions)), config.scorer
     accuracy = scorer.entry.load().validate(pool, scorer.options, config.general.seed)
     return {"validation_accuracy": accuracy, "sizes": {"validation": len(pool) // 5}}
 

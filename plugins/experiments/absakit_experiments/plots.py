@@ -37,8 +37,9 @@ def curve(metrics: Mapping[str, Any]) -> Figure:
         if key in points[0]:
             epochs = range(1, len(points) + 1)
             axes.plot(epochs, [point[key] for point in points], ".-", color=colour, label=label)
-    kept = metrics["kept_epoch"]
-    axes.plot(kept, points[kept - 1]["validation"], "o", mfc="none", mec="k", ms=10, label="kept")
+    if kept := metrics["kept_epoch"]:
+        score = points[kept - 1]["validation"]
+        axes.plot(kept, score, "o", mfc="none", mec="k", ms=10, label="kept")
     axes.set(xlabel="epoch (grey lines divide the stages)", ylabel="accuracy")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))

@@ -2,7 +2,6 @@
 
 import io
 from base64 import b64encode
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -10,27 +9,34 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+import absakit
 from absakit import LABELS, Highlight, InputError, Opinion, load, read, storage
 from absakit.data import output_file
 from absakit.options import InputOptions
 from absakit_cli.terminal import percent, printable
-from absakit_experiments import summaries, tables
+from absakit_experiments import tables
 
 WORST = 12
-TOPICS = 12
-OURS = b"content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\""
+OURS = b"content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 """Near the top of each page that we write."""
 
 
-def report(source: Path, output: Path | None = None) -> Path:
-    """Writes the page for a run's folder, or for a file of predictions."""
+def report(source: Path, output: Path | None = None, **settings: Any) -> Path:
+    """Writes the page for a run's folder, or with `absakit.summarise`'s `settings` for a file."""
+    if source.is_dir() and settings:
+        raise InputError(f"--{next(iter(settings))} has no effect on a run's report. Leave it out.")
+    if not (source.is_dir() or hasattr(absakit, "summarise")):
+        raise InputError("A report on predictions needs the plugin absakit-analysis. Install it.")
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page. End the name {output} in .html.")
     page = output or (source / "report.html" if source.is_dir() else source.with_suffix(".html"))
     file = output_file(page, source)
     if not output and file.exists() and OURS not in file.read_bytes()[:1000]:
         raise InputError(f"{page} exists, and is no report of ours. Name the page with -o.")
-    (_run if source.is_dir() else _predictions)(source, file)
+    if source.is_dir():
+        _run(source, file)
+    else:
+        absakit.summarise(source, file, **settings)
     return page
 
 
@@ -55,29 +61,6 @@ def _run(folder: Path, output: Path) -> Path:
         curve=_embedded(plots.curve(metrics)),
         buckets=_embedded(plots.buckets(metrics["stages"])),
         errors=[(model.explain(opinion), gold) for _, opinion, gold in worst],
-    )
-
-
-def _predictions(path: Path, output: Path) -> Path:
-    data = read(path, InputOptions(implicit=True, keep_going=True))
-    counts = data.summary()["labels"]
-    unjudged = [
-        row for row in data.rows if not (row.left_out or any(o.polarity for o in row.opinions))
-    ]
-    if not any(counts.values()):
-        raise InputError(
-            f"{path} holds no predictions. Write some with `absa predict RUN FILE -o`."
-        )
-    return _write(
-        "predictions.html",
-        output,
-        title=f"What people say in {path.name}",
-        counts=counts,
-        texts=len({opinion.text for opinion in data.opinions if opinion.polarity}),
-        left_out=data.left_out + Counter({"no polarity": len(unjudged)}),
-        aspects=summaries.by_aspect(data, TOPICS),
-        categories=summaries.by_category(data, TOPICS),
-        most=TOPICS,
     )
 
 

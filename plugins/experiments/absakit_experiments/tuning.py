@@ -58,7 +58,7 @@ def tune(
     if not per_stage and (fixed := sorted(set().union(*base.stages) & _own(ranges).keys())):
         raise InputError(f"[[stages]] overrides {fixed[0]}. Remove it there, or pass --per-stage.")
     folder = out or RUNS / f"tune-{storage.digest(table, params, trials, per_stage)[:8]}"
-    train = load_corpus(base).train.examples
+    train = load_corpus(base).examples
     search = partial(_search, ranges, trials=trials, batch=jobs, seed=base.general.seed)
 
     with workers_in(folder, "tune", jobs, scheduler) as workers:

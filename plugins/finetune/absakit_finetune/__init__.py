@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -13,6 +14,9 @@ from absakit_encoders import NetworkOptions
 class TopOptions(NetworkOptions):
     encoder: str = Field(default="FacebookAI/roberta-base", description="a hub name or a folder")
     layers: int = Field(default=8, ge=1, description="top layers to train; the rest are frozen")
+    rank: int = Field(
+        default=0, ge=0, le=512, description="train updates of this rank; 0 trains whole matrices"
+    )
     layer_decay: float = Field(
         default=0.9, gt=0, le=1, description="each layer's learning rate, against the one above"
     )
@@ -29,23 +33,42 @@ class FinetuneOptions(TopOptions):
     )
 
 
-class TaggerOptions(TopOptions):
-    batch_size: int = Field(default=16, ge=1, le=4096)
-    learning_rate: float = Field(default=1e-4, gt=0)
+class JointOptions(TopOptions):
+    batch_size: int = Field(default=8, ge=1, le=4096, description="texts")
+    learning_rate: float = Field(
+        default=1e-4, gt=0, json_schema_extra=searched(1e-5, 5e-4, log=True)
+    )
     decay: float = Field(default=5, ge=0, description="epochs over which the learning rate falls")
+    facts: bool = Field(default=True, description="also find neutral aspects that have no phrase")
+
+    finds: ClassVar = True
+
+
+class ExtractorOptions(JointOptions):
     epochs: int = Field(default=5, ge=1, description="a stage; the best on validation is kept")
+
+
+JOINT = f"{__name__}.joint.model:Joint"
 
 
 @hookimpl
 def absa_classifiers() -> list[Component]:
-    summary = "A pretrained encoder, trained further on the aspect's position and category"
-    return [Component("finetune", summary, FinetuneOptions, f"{__name__}.classifier:Finetuned")]
+    pair = "A pretrained encoder, trained further on the aspect's position and category"
+    joint = "Reads a review once; with --extract it finds each aspect, phrase and category too"
+    return [
+        Component("finetune", pair, FinetuneOptions, f"{__name__}.classifier:Finetuned"),
+        Component("joint", joint, JointOptions, JOINT),
+    ]
 
 
 @hookimpl
 def absa_extractors() -> list[Component]:
-    summary = "Tags each token as the start of an aspect, the rest of one, or neither"
-    return [Component("tagger", summary, TaggerOptions, f"{__name__}.tagger:Tagger")]
+    return [
+        Component("joint", "The joint network, beside another classifier", ExtractorOptions, JOINT),
+        Component(
+            "tagger", "Opens runs of format 1", ExtractorOptions, f"{__name__}.tagger:Tagger"
+        ),
+    ]
 
 
 @hookimpl

@@ -10,7 +10,7 @@ import numpy as np
 from absakit import Epoch, Highlight, Opinion, storage
 from absakit_encoders.heads import Encoded, PolarityHead
 from absakit_encoders.runtime import Arrays
-from absakit_finetune.top import TopHead, padded
+from absakit_finetune.top import TopHead, highlights, padded, parts_of
 
 if TYPE_CHECKING:
     from absakit_encoders.trainer import Network
@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 class Finetuned(PolarityHead, TopHead[Opinion]):
     def prepare(self, items: Sequence[Opinion], seed: int) -> None:
-        self._categories = sorted({part for opinion in items for part in _parts(opinion)} | {""})
-        if self.start:
-            self._categories = storage.read_json(self.start / "categories.json")
+        earlier = storage.read_json(self.start / "categories.json") if self.start else [""]
+        parts = {part for opinion in items for part in parts_of(opinion.category)}
+        self._categories: list[str] = earlier + sorted(parts - set(earlier))
         super().prepare(items, seed)
 
     def build(self, seed: int, dtype: str) -> "Network":
@@ -46,33 +46,19 @@ class Finetuned(PolarityHead, TopHead[Opinion]):
             # An implicit aspect stands at the encoder's first marker, which sums up the text.
             first, last = encoded[opinion.text].covering(opinion.span) if opinion.span else (0, 1)
             position[row, first:last] = 1 / max(1, last - first)
-            parts = _parts(opinion)
+            parts = parts_of(opinion.category)
             category[row] = [name in parts for name in self._categories]
         return vectors, mask, np.array([texts[o.text] for o in items], np.int32), position, category
 
     def explain(self, opinion: Opinion) -> list[Highlight]:
         """The aspect's attention over the sentence."""
         ((_, tokens, (_, attention)),) = self.outputs([opinion])
-        left, right = opinion.span or (0, 0)
-
-        def part(start: int, end: int) -> str:
-            return "left context" if end <= left else "target" if start < right else "right context"
-
-        return [
-            Highlight(start, end, float(weight), part(start, end))
-            for (start, end), weight in zip(tokens.offsets.tolist(), attention, strict=False)
-            if start < end
-        ]
+        return highlights(opinion, tokens.offsets, attention)
 
     def save(self, folder: Path) -> None:
         super().save(folder)
         storage.write_json(folder / "categories.json", self._categories)
 
     def load(self, folder: Path) -> None:
-        super().load(folder)
         self._categories = storage.read_json(folder / "categories.json")
-
-
-def _parts(opinion: Opinion) -> set[str]:
-    """FOOD#PRICES shares what is learned with other FOOD and other PRICES categories."""
-    return set((opinion.category or "").casefold().split("#"))
+        super().load(folder)

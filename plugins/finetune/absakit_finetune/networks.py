@@ -1,8 +1,10 @@
-"""The trained top of an encoder, with a head for polarity or for tags."""
+"""The trained top of an encoder, and the pair classifier's head on it."""
 
+from pathlib import Path
 from typing import Any
 
 from absakit import LABELS
+from absakit.protocols import State
 from absakit_encoders.backend import keras, tf
 from absakit_encoders.encoder import Encoder
 from absakit_encoders.pretrained import Pretrained
@@ -13,16 +15,18 @@ from absakit_finetune import TopOptions
 ops = keras.ops
 HEAD_RATE = 10.0
 """The head starts from nothing, so it learns this much faster than the top layer."""
+UPDATE_RATES = {"narrow": 4.0, "widen": 12.0}
+"""A low-rank update needs a higher rate than a whole matrix, its second half most (LoRA+)."""
 
 
 class Top(Network):
     def __init__(self, encoder: Encoder, options: TopOptions, seed: int, dtype: str) -> None:
         super().__init__(seed, dtype)
-        source, numbers = (
-            Pretrained(encoder.checkpoint),
-            range(encoder.summed[0], encoder.checkpoint.depth),
-        )
-        self.stack = [TransformerLayer(source, number, dtype) for number in numbers]
+        source = Pretrained(encoder.checkpoint)
+        self.stack = [
+            TransformerLayer(source, number, dtype, options.rank, seed)
+            for number in range(encoder.summed[0], encoder.checkpoint.depth)
+        ]
         self.layer_decay, self.width, self._seed = options.layer_decay, encoder.width, seed
         self.signature = [
             tf.TensorSpec((None, None, encoder.width), "float16"),
@@ -40,15 +44,25 @@ class Top(Network):
         states = ops.cast(vectors, self.compute_dtype)
         return ops.cast(each_output(self.stack, states, mask, rate is not None)[-1], "float32")
 
+    def export(self, weights: State, folder: Path) -> None:
+        for layer in self.stack:
+            layer.merged = True
+        super().export(weights, folder)
+
     def rate_factors(self) -> dict[int, float]:
         factors = {id(variable): HEAD_RATE for variable in self.trainable_variables}
         for depth, layer in enumerate(reversed(self.stack)):
-            factors |= {id(v): self.layer_decay**depth for v in layer.trainable_variables}
+            factors |= {
+                id(v): self.layer_decay**depth * UPDATE_RATES.get(v.name.rpartition(".")[2], 1)
+                for v in layer.trainable_variables
+            }
         return factors
 
 
 class PolarityNetwork(Top):
     """Reads a sentence once for all its aspects. Each aspect then attends to the sentence."""
+
+    growing = ("ask",)
 
     def __init__(
         self, encoder: Encoder, options: TopOptions, categories: int, seed: int, dtype: str
@@ -73,12 +87,3 @@ class PolarityNetwork(Top):
         attention = ops.softmax(match - 1e4 * padding)
         summary = ops.concatenate([aspect, (attention[:, None] @ states)[:, 0]], -1)
         return self.classify(self.dropout(summary, rate)), attention
-
-
-class TagNetwork(Top):
-    def __init__(self, encoder: Encoder, options: TopOptions, seed: int, dtype: str) -> None:
-        super().__init__(encoder, options, seed, dtype)
-        self.classify = self.dense(self.width, 3, name="tag")
-
-    def call(self, inputs: list[Any], rate: Any = None) -> tuple[Any]:
-        return (self.classify(self.dropout(self.states(inputs[0], inputs[1], rate), rate)),)

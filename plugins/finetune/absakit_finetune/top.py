@@ -1,9 +1,12 @@
-"""What the classifier and the tagger share: both feed whole sentences to the top layers."""
+"""What the pair classifier and the joint network share: both feed whole texts to the top layers."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from absakit import Highlight, Opinion
 from absakit.arrays import Indices
 from absakit_encoders.batching import by_length, cut, mask_for
 from absakit_encoders.heads import Encoded, Head, Item
@@ -36,3 +39,21 @@ def padded(texts: Iterable[str], encoded: Encoded) -> Arrays:
     vectors = np.zeros((*mask.shape, sentences[0].shape[1]), np.float16)
     vectors[mask] = np.concatenate(sentences)
     return vectors, mask.astype(np.int32)
+
+
+def parts_of(category: str | None) -> set[str]:
+    """FOOD#PRICES shares what is learned with other FOOD and other PRICES categories."""
+    return set((category or "").casefold().split("#"))
+
+
+def highlights(opinion: Opinion, offsets: NDArray[Any], attention: NDArray[Any]) -> list[Highlight]:
+    left, right = opinion.span or (0, 0)
+
+    def part(start: int, end: int) -> str:
+        return "left context" if end <= left else "target" if start < right else "right context"
+
+    return [
+        Highlight(start, end, float(weight), part(start, end))
+        for (start, end), weight in zip(offsets.tolist(), attention, strict=False)
+        if start < end
+    ]

@@ -21,7 +21,7 @@ PREDICTION_BATCH = 64
 
 
 class LcrRotHop(PolarityHead):
-    exact = True
+    exact = ("network",)
 
     def summed(self, depth: int) -> range:
         return range(max(1, depth - 3), depth + 1)

@@ -9,6 +9,7 @@ from absakit.testing import check
 SMALL = {
     "lcr-rot-hop++": {"encoder": TINY, "units": 8, "learning_rate": 0.01},
     "finetune": {"encoder": TINY, "learning_rate": 1e-3},
+    "joint": {"encoder": TINY, "learning_rate": 1e-3},
     "swn-aux": {"epochs": 5},
     "cross-review": {"shards": 2},
 }

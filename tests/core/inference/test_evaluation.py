@@ -23,3 +23,26 @@ def test_predictions_never_pass_for_true_labels(words_run):
     assert "--column polarity=" in absa("evaluate", words_run, saved, status=2).stderr
     figures = absa_json("evaluate", words_run, saved, "--column polarity=gold")
     assert figures["test"] == json.loads((words_run / "metrics.json").read_text())["test"]
+
+
+def test_each_extraction_score_counts_what_it_should():
+    from dataclasses import replace
+
+    from absakit import Opinion, Passage
+    from absakit.data import Examples
+    from absakit.inference.evaluation import extraction
+
+    text = "Cold tea, and far too dear"
+    tea = Opinion(text, 5, 8, "DRINKS", "negative", None, 0, 4)
+    dear = Opinion(text, None, None, "PRICE", "negative", None, 14, 26)
+    found = [replace(tea, category="FOOD"), replace(dear, phrase_start=18)]
+    scores = extraction(found, Examples([tea, dear], [Passage(text, (tea.span,))]))
+    assert list(scores.items())[2:] == [
+        ("f1", 1),
+        ("f1_with_polarity", 1),
+        ("triplet_f1", 0.5),
+        ("quad_f1", 0),
+        ("category_f1", 0.5),
+    ]
+    missed = extraction(found, Examples([tea], [Passage(text, (tea.span,), unplaced=2)]))
+    assert missed["triplet_f1"] == 0.5

@@ -12,7 +12,7 @@ from support import (
     write,
 )
 
-from absakit.training import resolve
+from absakit.training import layers, resolve
 
 
 @pytest.mark.parametrize(
@@ -54,3 +54,16 @@ def test_no_curriculum_is_the_default_unless_a_setting_needs_one():
 def test_a_saved_config_keeps_the_encoder_for_a_later_extract():
     saved = resolve({"classifier": "finetune", "encoder": TINY}).table()
     assert resolve(saved, {"extract": True}).extractor.options.encoder == TINY
+
+
+def test_with_a_preset_the_joint_network_is_the_whole_model_unless_an_extractor_is_set():
+    def parts(*tables):
+        config = resolve(*tables)
+        assert resolve(config.table()) == config
+        return config.classifier.name, config.extractor and config.extractor.name
+
+    fast, extract = layers("fast"), {"extract": True}
+    assert parts(*fast) == ("finetune", None)
+    assert parts(*fast, extract) == ("joint", None)
+    assert parts(*fast, extract | {"extractor.epochs": 2}) == ("joint", "joint")
+    assert parts(extract) == parts(extract | {"extractor": "tagger"}) == ("lcr-rot-hop++", "joint")

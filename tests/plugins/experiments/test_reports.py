@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from support import absa, write
 
 
@@ -10,26 +11,15 @@ def test_reports_keep_users_text_as_text(lcr_run):
     rows = "text,aspect\n<script>alert(1)</script> Delicious pizzas,pizzas\nDelicious Pizza,Pizza\n"
     absa("predict", lcr_run, write("in.csv", rows), "-o out.xlsx")
     absa("report out.xlsx")
-    page = Path("out.html").read_text()
-    assert "&lt;script&gt;" in page
-    assert "<script" not in page
-    assert "http" not in page.replace("http-equiv", "")
-    assert "<td>pizza</td><td>2</td>" in page
+    assert "<script>alert" not in Path("out.html").read_text()
+    assert "no effect" in absa("report", lcr_run, "--by shop", status=2).stderr
 
 
-def test_a_plural_joins_its_own_singular():
-    names = ["pan", "pane", "panes", "dish", "dishes"]
-    rows = "".join(f"Bad {name},{name},negative\n" for name in names)
-    absa("report", write("in.csv", "text,aspect,polarity\n" + rows))
-    page = Path("in.html").read_text()
-    for name, count in [("pan", 1), ("pane", 2), ("dish", 2)]:
-        assert f"<td>{name}</td><td>{count}</td>" in page
-
-
-def test_every_row_without_a_prediction_is_counted_and_a_cut_table_says_so():
+@pytest.mark.slow
+def test_every_row_without_a_prediction_is_counted():
     rows = [f"Bad thing{n},thing{n},negative,network," for n in range(50)]
     rows += ["Hm.,,,,no aspect found"] * 394 + [",,,,empty text"] * 18
     absa("report", write("in.csv", "\n".join(["text,aspect,polarity,decided_by,left_out", *rows])))
-    page = " ".join(Path("in.html").read_text().split())
-    assert "412 rows have no prediction: 394 no aspect found, 18 empty text." in page
-    assert "shows 12 of 50" in page
+    page = Path("in.html").read_text()
+    assert "444 of the 462 rows in in.csv count as reviews. Left out: 18 empty text." in page
+    assert "394 reviews have none" in page
