@@ -55,7 +55,9 @@ def test_the_json_and_the_workbook_agree_with_a_count_of_the_opinions(done):
     said = [row for row in rows if row["polarity"]]
     counts = Counter(key[:2] for key in {(x["topic"], x["polarity"], x["row"]) for x in said})
     assert summary["opinions"] == len(said)
-    assert all(x[label] == counts[x["name"], label] for x in summary["topics"] for label in absakit.LABELS)
+    assert all(
+        x[label] == counts[x["name"], label] for x in summary["topics"] for label in absakit.LABELS
+    )
     book = openpyxl.load_workbook(root / "out/report.xlsx")
     complaints = {x[0]: x[2] for x in book["Topics"].values if x[1] == "complaint"}
     assert complaints == {topic["name"]: topic["negative"] for topic in summary["topics"]}
@@ -68,7 +70,9 @@ def test_the_json_and_the_workbook_agree_with_a_count_of_the_opinions(done):
 def test_topics_passed_back_reuse_the_opinions_and_edits_are_never_lost(done):
     root, summary = done
     shutil.copytree(root / "out", "out")
-    again = absa("analyse", root / "in.csv", "--by branch --topics out/topics.toml --out new --json")
+    again = absa(
+        "analyse", root / "in.csv", "--by branch --topics out/topics.toml --out new --json"
+    )
     assert "opinions are taken from out" in again.stderr
     assert json.loads(again.stdout)["topics"] == summary["topics"]
     edited = '[topics]\npeople = ["staff", "barista"]\ncoffee = []\n'
@@ -91,7 +95,9 @@ def test_report_gives_the_same_figures_from_predictions(done):
 def test_python_takes_a_table_and_a_tiny_one_works():
     rows = csv_rows(SAMPLE)[:40]
     columns = {name: [row[name] for row in rows] for name in rows[0]}
-    one, other = (absakit.analyse(x, "general-fast", out=n) for x, n in [(rows, "a"), (columns, "b")])
+    one, other = (
+        absakit.analyse(x, "general-fast", out=n) for x, n in [(rows, "a"), (columns, "b")]
+    )
     assert one.summary["topics"] == other.summary["topics"]
     for number, text in enumerate(["We came on a Monday.", "Awful soup."]):
         assert absakit.analyse([text], "general-fast", out=f"c{number}").summary["reviews"] == 1

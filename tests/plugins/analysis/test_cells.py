@@ -89,4 +89,7 @@ def test_an_unclear_export_gets_a_message(content, words):
 def test_columns_that_mean_something_in_labelled_files_are_plain_in_an_export():
     content = "From,Sentiment,Category,Review\nOslo,3,Hats,Warm hat\nRome,7,Hats,\n"
     export = read_export(write("a.csv", content), InputOptions())
-    assert (export.columns, export.left_out) == (["From", "Sentiment", "Category"], {"empty text": 1})
+    assert (export.columns, export.left_out) == (
+        ["From", "Sentiment", "Category"],
+        {"empty text": 1},
+    )

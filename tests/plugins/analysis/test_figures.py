@@ -28,7 +28,11 @@ def figures(complaints, **facets):
 def test_a_rant_counts_once_and_a_neutral_mention_is_neither():
     reviews = [review(0, [("tea", "negative")] * 9), review(1, [("tea", "neutral")]), review(2, [])]
     counted = Figures(reviews, TOPICS, Facets())
-    assert [counted.share("tea", x) for x in (None, "negative", "positive")] == [(2, 3), (1, 3), (0, 3)]
+    assert [counted.share("tea", x) for x in (None, "negative", "positive")] == [
+        (2, 3),
+        (1, 3),
+        (0, 3),
+    ]
 
 
 def test_chance_gives_no_change_and_a_planted_one_is_found_once():
@@ -47,7 +51,9 @@ def test_a_tiny_group_does_not_top_the_ranking():
     groups = ["tiny"] * 2 + ["bad"] * 200 + ["usual"] * 800
     complaints = np.random.default_rng(0).random((len(groups), 3)) < 0.1
     complaints[:80, 0] = True
-    assert [(x.where, x.topic) for x in standing_out(figures(complaints, group=groups))] == [("bad", "tea")]
+    assert [(x.where, x.topic) for x in standing_out(figures(complaints, group=groups))] == [
+        ("bad", "tea")
+    ]
 
 
 def test_a_complaint_that_only_comes_with_another_is_not_linked_to_the_rating():

@@ -48,7 +48,9 @@ def test_a_third_party_ships_a_model_and_a_folder_of_that_name_wins(plugin, word
         f"[absakit.Component('mine', '', absakit.Options, lambda: pathlib.Path({str(words_run)!r}))]",
     )
     assert {entry.name for entry in registry.of_kind("model")} == {"mine", *NAMES}
-    assert json_lines(absa("predict mine --text 'Great pizza' --aspect pizza").stdout)[0]["polarity"]
+    assert json_lines(absa("predict mine --text 'Great pizza' --aspect pizza").stdout)[0][
+        "polarity"
+    ]
     Path("general").symlink_to(words_run)
     assert absakit.load("general").extractor is None
     assert "general-fast" in absa("predict generel --text a", status=2).stderr
