@@ -34,12 +34,17 @@ Validation = Annotated[
 Test = Annotated[
     list[Path] | None, Option(help="A labelled file to report on. Default: 15% of --train.")
 ]
+From = Annotated[
+    Path | None, Option("--from", metavar="MODEL", help="Start from a ready model or a run.")
+]
 Scorer = Annotated[str | None, Option(help="What ranks opinions by difficulty. Default: swn-aux.")]
 Curriculum = Annotated[
     str | None, Option(help="Default: none; baby-steps with --scorer, --k or --protocol paper.")
 ]
 Classifier = Annotated[str | None, Option(help="Default: lcr-rot-hop++.")]
-Encoder = Annotated[str | None, Option(help="A hub name, NAME@REVISION or a folder.")]
+Encoder = Annotated[
+    str | None, Option(help="A hub name, NAME@REVISION, a folder, or a model such as general.")
+]
 Ontology = Annotated[str | None, Option(help="auto, restaurant, heracles, learn, none or a file.")]
 Router = Annotated[str | None, Option(help="What picks the answer. Default: validated.")]
 Protocol = Annotated[str | None, Option(help="default or paper.")]

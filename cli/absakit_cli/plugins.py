@@ -53,15 +53,17 @@ def _options(entry: registry.Entry) -> dict[str, dict[str, Any]]:
 
 
 def new(
-    kind: Annotated[str, Argument(help="curriculum, scorer, classifier or router.")],
+    kind: Annotated[
+        str, Argument(help="curriculum, scorer, classifier, router, reader or command.")
+    ],
     name: Annotated[str, Argument(help="The component's name, and its folder.")],
 ) -> None:
     """Write a complete plugin package, with a test."""
-    from absakit.authoring.scaffold import scaffold
+    from absakit.authoring.scaffold import scaffold, usage
 
     module = scaffold(kind, name, Path())
     out.print(f"Wrote {name}/. Edit {module}, then:\n", soft_wrap=True)
-    out.print(f"  pip install -e ./{name}\n  absa check {name}\n  absa run --{kind} {name}")
+    out.print(f"  pip install -e ./{name}\n  absa check {name}\n  {usage(kind, name)}")
 
 
 def check(name: Annotated[str, Argument(help="A component's name.")], set_: f.Set = None) -> None:

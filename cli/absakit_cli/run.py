@@ -1,6 +1,5 @@
 """`absa run`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -19,9 +18,7 @@ def run(
     train: f.Train = None,
     validation: f.Validation = None,
     test: f.Test = None,
-    start_from: Annotated[
-        Path | None, Option("--from", metavar="MODEL", help="Start from a ready model or a run.")
-    ] = None,
+    start_from: f.From = None,
     scorer: f.Scorer = None,
     curriculum: f.Curriculum = None,
     k: f.K = None,

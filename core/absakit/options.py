@@ -21,6 +21,8 @@ class Options(BaseModel):
     """The options that a classifier can change between stages, if not all of them."""
     finds: ClassVar[bool] = False
     """Whether the classifier is a `Finder`, and so needs no extractor beside it."""
+    probes: ClassVar[bool] = False
+    """Whether the scorer takes a `Probe` as its fourth argument."""
 
     @classmethod
     def parse(cls, values: Mapping[str, Any], section: str) -> Self:
@@ -63,6 +65,9 @@ class CurriculumOptions(Options):
     k: int = Field(default=7, ge=1, description="buckets", json_schema_extra=searched(2, 10))
     balanced: bool = Field(default=False, description="give each bucket the whole class mix")
     reverse: bool = Field(default=False, description="hardest first")
+
+    scored: ClassVar[bool] = True
+    """Whether it reads the scorer's difficulty."""
 
 
 class TrainingOptions(Options):

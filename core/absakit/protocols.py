@@ -28,6 +28,8 @@ class Stage:
 
     indices: Indices
     epochs: int | None = None
+    weights: Floats | None = None
+    """One for each index. Only their ratios matter, and 0 leaves an opinion out."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Epoch:
     """Where the stage begins and ends in the whole course, for a learning-rate schedule."""
     done: int = 0
     reached: Callable[[int], None] = lambda _: None
+    weights: Floats | None = None
+    """Of the opinions' losses, with a mean of 1. Only a learner with `weighs = True` gets them."""
 
 
 @dataclass(frozen=True)
@@ -65,9 +69,19 @@ class Decision:
     reason: str
 
 
+class Probe(Protocol):
+    def __call__(self, epochs: int, /) -> Floats:
+        """Trains a fresh copy of the run's classifier on all the opinions.
+
+        Gives their probabilities after each epoch: [epochs, opinions, labels].
+        """
+
+
 class Scorer(Protocol):
     def __call__(self, opinions: Sequence[Opinion], options: Any, seed: int, /) -> ArrayLike:
         """One difficulty for each opinion. Higher is harder.
+
+        One whose options set `probes = True` gets a `Probe` as its fourth argument.
 
         A scorer that learns may also have `validate`, with the same arguments, which gives its
         own held-out accuracy. Tuning then uses that, instead of training a classifier.
@@ -89,7 +103,10 @@ class Learner(Protocol):
         """Sees the training opinions once, to size itself and draw its first weights."""
 
     def train(self, opinions: Sequence[Opinion], epoch: Epoch, /) -> int:
-        """Goes through the opinions once, and returns the number of updates made."""
+        """Goes through the opinions once, and returns the number of updates made.
+
+        One that fits them at once returns 0, which ends the stage.
+        """
 
     def get_state(self, resumable: bool) -> State:
         """A copy of what prediction needs and, if `resumable`, of what `train` needs too."""

@@ -1,7 +1,10 @@
 """What each kind of component promises, as named checks on small made-up data."""
 
 import json
+import subprocess
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -13,11 +16,13 @@ import numpy as np
 from safetensors.numpy import load, save
 
 from absakit.arrays import Floats, Probabilities, answered, labels_of
-from absakit.errors import AbsaError
+from absakit.errors import AbsaError, InputError
 from absakit.inference.hybrid import checked_decisions
 from absakit.opinions import LABELS, Opinion
+from absakit.options import InputOptions
 from absakit.protocols import Classifier, Epoch
 from absakit.registry import Choice
+from absakit.training import scoring
 from absakit.training.checkpoints import checked_state
 from absakit.training.course import Course, checked_difficulty, checked_stages
 
@@ -61,7 +66,10 @@ def _unchanged(given: Any, use: Callable[[Any], object]) -> None:
 
 def scorer(choice: Choice) -> Checks:
     def score(opinions: Sequence[Opinion] = OPINIONS) -> Any:
-        return choice.entry.load()(opinions, choice.options, 0)
+        return scoring.call(choice, opinions, 0, probe)
+
+    def probe(epochs: int) -> Floats:
+        return np.random.default_rng(0).dirichlet(np.ones(len(LABELS)), (epochs, len(OPINIONS)))
 
     return {
         "one finite value each": lambda: checked_difficulty(score(), len(OPINIONS)),
@@ -82,10 +90,10 @@ def curriculum(choice: Choice) -> Checks:
             OPINIONS, options, np.random.default_rng(0), lambda: shared, lambda: model.random(n)
         )
         found = checked_stages(choice.entry.load()(course, options), n)
-        return [(stage.indices.tolist(), stage.epochs) for stage in found]
+        return [[np.asarray(part).tolist() for part in vars(stage).values()] for stage in found]
 
     def free_of(fault: str) -> None:
-        """The core refuses three faults. Each is a check of its own, so that it has a name."""
+        """The core refuses four faults. Each is a check of its own, so that it has a name."""
         try:
             stages()
         except AbsaError as error:
@@ -93,6 +101,7 @@ def curriculum(choice: Choice) -> Checks:
 
     return {
         "valid indices": lambda: free_of("needs indices"),
+        "valid weights": lambda: free_of("needs weights"),
         "no empty stage": lambda: free_of("is empty"),
         "it ends": lambda: free_of("does not end"),
         "ties": lambda: stages(np.ones(n)),
@@ -209,4 +218,28 @@ def router(choice: Choice) -> Checks:
     }
 
 
-OF_KIND = {"scorer": scorer, "curriculum": curriculum, "classifier": classifier, "router": router}
+def reader(choice: Choice) -> Checks:
+    def modest() -> None:
+        strangers = {"empty": b"", "noise": np.random.default_rng(0).bytes(4096)}
+        with TemporaryDirectory() as folder:
+            for name, content in strangers.items():
+                (path := Path(folder, name)).write_bytes(content)
+                with suppress(InputError):  # it may refuse a file by name
+                    claim = choice.entry.load()(path, InputOptions()).claim()
+                    expect(isinstance(claim, int) and claim >= 0, "claim must give 0 or more.")
+
+    return {"any file gets a claim": modest}
+
+
+def command(choice: Choice) -> Checks:
+    def helps() -> None:
+        line = [sys.executable, "-m", "absakit_cli", choice.entry.name, "--help"]
+        done = subprocess.run(line, capture_output=True, text=True)
+        expect(done.returncode == 0, f"Its --help fails: {done.stderr.strip()[-300:]}")
+
+    return {"it shows its help": helps}
+
+
+OF_KIND = {
+    kind.__name__: kind for kind in (scorer, curriculum, classifier, router, reader, command)
+}

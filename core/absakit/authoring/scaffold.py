@@ -7,7 +7,19 @@ from string import Template
 from absakit import registry, storage
 from absakit.errors import InputError, unknown
 
-KINDS = ("curriculum", "scorer", "classifier", "router")
+KINDS = {
+    **{
+        kind: f"absa run --{kind} $name"
+        for kind in ("curriculum", "scorer", "classifier", "router")
+    },
+    "reader": "absa data FILE",
+    "command": "absa $name FILE",
+}
+"""Each with a command that tries it."""
+
+
+def usage(kind: str, name: str) -> str:
+    return Template(KINDS[kind]).substitute(name=name)
 
 
 def scaffold(kind: str, name: str, parent: Path) -> Path:
@@ -31,6 +43,8 @@ def scaffold(kind: str, name: str, parent: Path) -> Path:
         draft.mkdir()
         for target, source in files.items():
             text = (Path(__file__).with_name("templates") / f"{source}.in").read_text("utf-8")
-            filled = Template(text).substitute(name=name, kind=kind, module=module)
+            filled = Template(text).substitute(
+                name=name, kind=kind, module=module, usage=usage(kind, name)
+            )
             (draft / target).write_text(filled, "utf-8")
     return folder / f"{module}.py"

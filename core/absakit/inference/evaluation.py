@@ -15,6 +15,8 @@ from absakit.inference.model import Model
 from absakit.opinions import Opinion
 from absakit.options import InputOptions
 
+Sides = tuple[set[Any], set[Any]]
+
 
 def evaluate_file(
     model: Model, path: StrPath, options: InputOptions | None = None
@@ -44,19 +46,28 @@ def evaluate(model: Model, test: Examples, answers: Answers | None = None) -> di
         if seen.any():
             result["unseen"] = metrics.scores(said[explicit & ~seen], labels[explicit & ~seen])
     if model.extractor and test.passages:
-        extracted = model.predict(list({passage.text: None for passage in test.passages}))
-        found = [
-            Opinion(
-                p.text, p.start, p.end, p.category, p.polarity, None, p.phrase_start, p.phrase_end
-            )
-            for p in extracted
-        ]
-        result["extraction"] = extraction(found, test)
+        result["extraction"] = extraction(found_in(model, test), test)
     return result
 
 
+def found_in(model: Model, test: Examples) -> list[Opinion]:
+    return [
+        Opinion(p.text, p.start, p.end, p.category, p.polarity, None, p.phrase_start, p.phrase_end)
+        for p in model.predict(list({passage.text: None for passage in test.passages}))
+    ]
+
+
 def extraction(found: Sequence[Opinion], test: Examples) -> dict[str, float]:
-    """Micro-F1 on exact spans, as sets within each text, for each kind of label that `test` has.
+    """Micro-F1 on exact spans, as sets within each text, for each kind of label that `test` has."""
+    scores: dict[str, float] = {}
+    for name, sides in extraction_sets(found, test).items():
+        overlap = metrics.overlap(*sides)
+        scores |= overlap if name == "f1" else {name: overlap["f1"]}
+    return scores
+
+
+def extraction_sets(found: Sequence[Opinion], test: Examples) -> dict[str, Sides]:
+    """For each score, what was said and what is true, as tuples that begin with the text.
 
     Implicit aspects count in all but the first two, if `test` has any. In a text that is labelled
     only in part, an opinion on another aspect is neither right nor wrong.
@@ -71,16 +82,16 @@ def extraction(found: Sequence[Opinion], test: Examples) -> dict[str, float]:
     ]
     unplaced = {(passage.text, n) for passage in test.passages for n in range(passage.unplaced)}
 
-    def f1(*fields: str, explicit: bool = False) -> float:
+    def f1(*fields: str, explicit: bool = False) -> Sides:
         said, wanted = (
             {attrgetter("text", *fields)(o) for o in side if o.span or not explicit}
             for side in (found, true)
         )
-        return metrics.overlap(said, wanted | (unplaced if "span" in fields else set()))["f1"]
+        return said, wanted | (unplaced if "span" in fields else set())
 
-    scores = {}
+    scores: dict[str, Sides] = {}
     if spans:
-        scores = metrics.overlap({(o.text, o.span) for o in found if o.span}, spans)
+        scores["f1"] = {(o.text, o.span) for o in found if o.span}, spans
         scores["f1_with_polarity"] = f1("span", "polarity", explicit=True)
     phrases, categories = (any(map(attrgetter(name), true)) for name in ("phrase_span", "category"))
     if phrases:

@@ -83,6 +83,8 @@ class Config:
             # Under the paper's protocol, the scorer's order also spreads the validation set.
             keys = ["curriculum.", *["scorer."] * (not paper), *["stages"] * (len(self.stages) > 1)]
             yield Idle(tuple(keys), "curriculum.name", "with no curriculum")
+        if not (self.curriculum.options.scored or paper):
+            yield Idle(("scorer.",), "curriculum.name", "with a curriculum that goes by losses")
         if self.ontology is None:
             keys = ["ontology.", *["router."] * (self.router.name != "network-only")]
             yield Idle(tuple(keys), "ontology.source", "with no ontology")

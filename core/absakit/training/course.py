@@ -54,8 +54,8 @@ def checked_stages(stages: Iterable[ArrayLike | Stage], n: int) -> Iterator[Stag
     """What a curriculum yields, refused where it could not be trained on."""
     number = 0
     for number, item in enumerate(stages, 1):
-        epochs = item.epochs if isinstance(item, Stage) else None
-        indices = np.array(item.indices if isinstance(item, Stage) else item)
+        stage = item if isinstance(item, Stage) else Stage(np.asarray(item))
+        indices, epochs = np.array(stage.indices), stage.epochs
         if number > MAX_STAGES:
             raise AbsaError(f"The curriculum does not end: it is past {MAX_STAGES:,} stages.")
         if indices.size == 0 or (epochs is not None and epochs < 1):
@@ -63,7 +63,16 @@ def checked_stages(stages: Iterable[ArrayLike | Stage], n: int) -> Iterator[Stag
         whole = indices.ndim == 1 and np.issubdtype(indices.dtype, np.integer)
         if not whole or indices.min() < 0 or indices.max() >= n:
             raise AbsaError(f"The curriculum's stage {number} needs indices from 0 to {n - 1}.")
-        yield Stage(indices.astype(np.intp), epochs)
+        if stage.weights is None:
+            yield Stage(indices.astype(np.intp), epochs)
+            continue
+        weights = np.array(stage.weights, np.float64)
+        if weights.shape != indices.shape or not (weights.min() >= 0 < weights.sum() < np.inf):
+            raise AbsaError(
+                f"The curriculum's stage {number} needs weights: one for each index, all finite, "
+                "none under 0 and some above."
+            )
+        yield Stage(indices.astype(np.intp)[weights > 0], epochs, weights[weights > 0])
     if number == 0:
         raise AbsaError("The curriculum is empty: it yields no stage.")
 

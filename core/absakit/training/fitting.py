@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from absakit.arrays import Floats, Probabilities, labels_of, losses, or_uniform
-from absakit.data import Examples, focus, rng_for, splits
+from absakit.data import Examples, rng_for, splits
 from absakit.data.splits import pick
 from absakit.inference import Model
 from absakit.inference.experience import Experience
@@ -21,10 +21,11 @@ from absakit.opinions import Opinion
 from absakit.progress import notice, task, timed
 from absakit.protocols import Classifier
 from absakit.training.config import Config
-from absakit.training.course import Course, checked_difficulty
+from absakit.training.course import Course
 from absakit.training.extraction import train_extractor
 from absakit.training.loop import Loop
 from absakit.training.merit import merit
+from absakit.training.scoring import score
 from absakit.training.starting import prepare
 from absakit.training.syllabus import Syllabus
 
@@ -37,6 +38,7 @@ class Fit:
     model: Model
     report: dict[str, Any]
     """The stages, the curve, and the network's figures that need the training state."""
+    validation: Examples
 
 
 def divide(config: Config, examples: Examples) -> tuple[Examples, Examples]:
@@ -53,15 +55,6 @@ def divide(config: Config, examples: Examples) -> tuple[Examples, Examples]:
         pool = pool.split(training.fraction, rng_for(seed, "fraction"))[1]
     noisy = splits.with_noise(pool.opinions, training.label_noise, rng_for(seed, "noise"))
     return replace(pool, opinions=noisy), validation
-
-
-def score(config: Config, opinions: Sequence[Opinion]) -> Floats:
-    scorer = config.scorer
-    with task(f"Scoring with {scorer.name}"):
-        values = scorer.entry.load()(
-            tuple(map(focus, opinions)), scorer.options, config.general.seed
-        )
-    return checked_difficulty(values, len(opinions))
 
 
 def _warn_of_bare_texts(examples: Examples) -> None:
@@ -172,4 +165,5 @@ def fit(
         "sizes": {"train": len(train), "validation": len(validation)},
     }
     finder = network if alone else extractor
-    return Fit(Model(hybrid, finder, bool(config.input.implicit), experience), report)
+    model = Model(hybrid, finder, bool(config.input.implicit), experience)
+    return Fit(model, report, Examples(validation, divided[1].passages))

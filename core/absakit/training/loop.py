@@ -1,14 +1,16 @@
 """The one training loop, for every network and both protocols."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from absakit.arrays import Floats
 from absakit.data import rng_for
+from absakit.data.splits import pick
 from absakit.inference.hybrid import shown
 from absakit.opinions import Opinion
 from absakit.options import TrainingOptions
@@ -43,7 +45,21 @@ class Lesson:
     validation: Sequence[Opinion]
     options: Any
     epochs: int | None = None
+    weights: Floats | None = None
     summary: dict[str, Any] = field(default_factory=dict)
+
+
+def teach(learner: Learner, lesson: Lesson, epoch: Epoch) -> int:
+    """One epoch. A learner that takes no weights meets each opinion as often as its weight says."""
+    opinions = shown(learner, lesson.train)
+    if lesson.weights is None:
+        return int(learner.train(opinions, epoch))
+    weights = lesson.weights / lesson.weights.mean()
+    if getattr(learner, "weighs", False):
+        return int(learner.train(opinions, replace(epoch, weights=weights)))
+    marks = np.arange(len(opinions)) + rng_for(epoch.seed, "weights").random()
+    drawn = np.searchsorted(weights.cumsum()[:-1], marks, side="right")
+    return int(learner.train(pick(opinions, drawn), epoch))
 
 
 @dataclass
@@ -91,7 +107,6 @@ class Loop:
     def _train(self, lesson: Lesson, stage: int, budget: int | None) -> None:
         history = self.history
         scores = [point["validation"] for point in history.curve if point["stage"] == stage + 1]
-        train = shown(self.learner, lesson.train)
         with task(lesson.title) as advance:
             while lesson.train:
                 if history.curve:  # here, where training is known to go on
@@ -105,7 +120,7 @@ class Loop:
                     done=history.done,
                     reached=self._reached,
                 )
-                updates = int(self.learner.train(train, epoch))
+                updates = teach(self.learner, lesson, epoch)
                 history.spent, history.done = history.spent + updates, 0
                 scores.append(self._validated(lesson.validation))
                 history.curve.append(

@@ -52,6 +52,7 @@ class Syllabus:
                 validation=pick(self.opinions, stage.indices[held]) or self.validation,
                 options=self.config.stage_options(number),
                 epochs=stage.epochs,
+                weights=None if stage.weights is None else stage.weights[~held],
                 summary={"size": len(whole), "labels": class_mix(whole)},
             )
             self.taught.append(lesson)

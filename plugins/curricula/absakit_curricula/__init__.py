@@ -1,5 +1,7 @@
 """The built-in curricula."""
 
+from typing import ClassVar
+
 from pydantic import Field
 
 from absakit import Component, CurriculumOptions, hookimpl
@@ -16,6 +18,33 @@ class CompetenceOptions(CurriculumOptions):
         description="T, in passes over the data",
         json_schema_extra=searched(1, 10),
     )
+
+
+class SmallLossOptions(CurriculumOptions):
+    drop: float = Field(
+        default=0.3,
+        ge=0,
+        lt=1,
+        description="the share left out in the end",
+        json_schema_extra=searched(0.05, 0.5),
+    )
+    ramp: int = Field(default=2, ge=1, description="stages until it leaves that share out")
+
+    scored: ClassVar = False
+
+
+class SuperLossOptions(CurriculumOptions):
+    regularity: float = Field(
+        default=0.25,
+        gt=0,
+        description="lambda; the higher, the more even the weights",
+        json_schema_extra=searched(0.05, 2, log=True),
+    )
+
+    scored: ClassVar = False
+
+    def unused(self) -> dict[str, str]:
+        return dict.fromkeys(("balanced", "reverse"), "with superloss, which orders nothing")
 
 
 @hookimpl
@@ -43,5 +72,17 @@ def absa_curricula() -> list[Component]:
             "Baby steps, ranked again by the model's loss",
             CurriculumOptions,
             f"{here}:self_paced",
+        ),
+        Component(
+            "small-loss",
+            "Leave out the opinions with the highest loss",
+            SmallLossOptions,
+            f"{here}:small_loss",
+        ),
+        Component(
+            "superloss",
+            "Weigh each opinion by how low its loss is",
+            SuperLossOptions,
+            f"{here}:superloss",
         ),
     ]

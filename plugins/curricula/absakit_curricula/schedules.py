@@ -6,7 +6,7 @@ import numpy as np
 
 from absakit import Course, CurriculumOptions, Stage
 from absakit.arrays import Indices
-from absakit_curricula import CompetenceOptions
+from absakit_curricula import CompetenceOptions, SmallLossOptions, SuperLossOptions
 
 
 def none(course: Course, options: CurriculumOptions) -> Iterator[Indices]:
@@ -48,3 +48,31 @@ def self_paced(course: Course, options: CurriculumOptions) -> Iterator[Indices]:
     yield buckets[0]
     for s in range(2, len(buckets) + 1):
         yield np.concatenate(course.buckets(course.losses())[:s])
+
+
+def small_loss(course: Course, options: SmallLossOptions) -> Iterator[Stage]:
+    """The selection of Han et al. (2018), with one network, for k stages of one pass each.
+
+    A network learns true labels first, so a high loss early on marks a wrong one.
+    """
+    n = len(course.opinions)
+    yield Stage(np.arange(n), epochs=1)
+    for s in range(1, options.k):
+        kept = 1 - options.drop * min(1, s / options.ramp)
+        yield Stage(course.order(course.losses())[: max(1, round(kept * n))], epochs=1)
+
+
+def superloss(course: Course, options: SuperLossOptions) -> Iterator[Stage]:
+    """Castells et al. (2020), for k stages of one pass each, weighed anew before each.
+
+    The weight is their optimal confidence, with the mean loss as the threshold.
+    """
+    from scipy.special import lambertw
+
+    everything = np.arange(len(course.opinions))
+    yield Stage(everything, epochs=1)
+    for _ in range(1, options.k):
+        losses = course.losses()
+        beta = (losses - losses.mean()) / options.regularity
+        weights = np.exp(-lambertw(np.maximum(beta / 2, 1e-9 - 1 / np.e)).real)
+        yield Stage(everything, epochs=1, weights=weights)

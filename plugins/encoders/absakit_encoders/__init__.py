@@ -13,7 +13,7 @@ class NetworkOptions(Options):
     """What every network on a pretrained encoder takes."""
 
     encoder: str = Field(
-        default="bert-base-uncased", description="a hub name, NAME@REVISION or a folder"
+        default="bert-base-uncased", description="a hub name, NAME@REVISION, a folder or a model"
     )
     include_encoder: bool = Field(default=False, description="save the encoder in the run")
     optimizer: Literal["adam", "sgd"] = "adam"
@@ -32,6 +32,10 @@ class NetworkOptions(Options):
     average: int = Field(default=50, ge=0, description="most updates to average weights over")
     class_weight: float = Field(
         default=0.0, ge=0, le=1, description="weigh each class by its rarity to this power"
+    )
+
+    smoothing: float = Field(
+        default=0.0, ge=0, lt=1, description="the share of each label that is spread over all"
     )
 
     per_stage: ClassVar = ("learning_rate", "momentum", "dropout", "l2")

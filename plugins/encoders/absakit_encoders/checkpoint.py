@@ -1,16 +1,19 @@
 """Finds a pretrained checkpoint, in a folder or on the Hugging Face hub, and names it exactly."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
 from absakit import AbsaError, InputError, storage
+from absakit.inference import folder_of, manifest_of
 from absakit.progress import task
+from absakit.protocols import WEIGHTS
 
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta")
 RECIPE = 3
 """How vectors are computed. Raise it with any change, and keep the former way for saved runs."""
+UPDATES = "updates.safetensors"
 _NETWORK = ["config.json", "model.safetensors"]
 _VOCABULARIES = ["tokenizer.json", "vocab.*", "sentencepiece.bpe.model"]
 _FILES = [*_NETWORK, *_VOCABULARIES, "tokenizer*", "special_tokens_map.json"]
@@ -26,6 +29,9 @@ class Checkpoint:
     depth: int
     recipe: int = 2
     """Runs of format 1 name none. Theirs leaves out RoBERTa's token-type embedding."""
+    updates: Path | None = field(default=None, repr=False)
+    """The weights of a model that trained it further."""
+    updates_sha256: str | None = None
 
     def folder(self) -> Path:
         """Its files, fetched if need be, and checked to be the very same."""
@@ -40,7 +46,9 @@ class Checkpoint:
 
 
 def identify(name: str) -> Checkpoint:
-    """The name is a folder's, or a hub name with or without `@REVISION`."""
+    """The name is a folder's, a model's, or a hub name with or without `@REVISION`."""
+    if (folder_of(name) / "model/model.json").is_file():
+        return _trained(name)
     local = Path(name).is_dir()
     repository, _, revision = (name, "", "") if local else name.partition("@")
     folder = _fetch(repository, revision or None)
@@ -59,6 +67,17 @@ def identify(name: str) -> Checkpoint:
     return Checkpoint(
         str(folder) if local else repository, commit, _digest(folder, commit), depth, RECIPE
     )
+
+
+def _trained(model: str) -> Checkpoint:
+    folder, parts = folder_of(model) / "model/network", manifest_of(model, training=True)["parts"]
+    if "rank" not in parts["network"]["options"] or (folder / UPDATES).exists():
+        raise InputError(f"{model} is no model that fine-tuned a public encoder. Give one that is.")
+    described = storage.read_json(folder / "encoder.json")
+    del described["summed"]
+    weights = (folder / WEIGHTS).resolve()
+    digest = _file_digest(weights, weights.stat().st_mtime_ns)
+    return replace(Checkpoint(**described), updates=weights, updates_sha256=digest)
 
 
 def _fetch(name: str, revision: str | None) -> Path:

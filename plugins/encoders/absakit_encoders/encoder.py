@@ -16,7 +16,7 @@ from absakit import Span, storage
 from absakit.progress import task
 from absakit_encoders import cache, runtime
 from absakit_encoders.batching import by_length, mask_for
-from absakit_encoders.checkpoint import Checkpoint
+from absakit_encoders.checkpoint import UPDATES, Checkpoint
 
 MULTILINGUAL = 100_000
 """Tokens. The vocabularies of one language have up to half as many, and mBERT's has 119,547."""
@@ -52,6 +52,7 @@ class Encoder:
     ) -> None:
         self.checkpoint, self.summed, self._caching = checkpoint, list(summed), caching
         commit = [checkpoint.revision] if checkpoint.recipe > 2 else []
+        commit += filter(None, [checkpoint.updates_sha256])
         self._key = storage.digest(checkpoint.recipe, checkpoint.sha256, self.summed, *commit)
         self._folder = own or self._exported()
         self._network = runtime.Exported(self._folder / "encoder.xml")
@@ -75,13 +76,19 @@ class Encoder:
     def load(cls, folder: Path) -> "Encoder":
         described, own = storage.read_json(folder / "encoder.json"), folder / "encoder"
         summed = described.pop("summed")
+        described |= {"updates": folder / UPDATES} if described.get("updates_sha256") else {}
         return cls(
             Checkpoint(**described), summed, caching=False, own=own if own.is_dir() else None
         )
 
+    def described(self) -> dict[str, Any]:
+        own = asdict(self.checkpoint) | {"summed": self.summed}
+        return {key: value for key, value in own.items() if key != "updates"}
+
     def save(self, folder: Path, *, whole: bool) -> None:
-        described = asdict(self.checkpoint) | {"summed": self.summed}
-        storage.write_json(folder / "encoder.json", described)
+        storage.write_json(folder / "encoder.json", self.described())
+        if self.checkpoint.updates:  # a later release may have another model of that name
+            shutil.copyfile(self.checkpoint.updates, folder / UPDATES)
         if whole:
             shutil.copytree(self._folder, folder / "encoder")
 

@@ -15,7 +15,7 @@ from safetensors.numpy import load_file, save
 from absakit import LABELS, InputError, Opinion, storage
 from absakit.arrays import Floats, Indices, Probabilities, labels_of
 from absakit.protocols import WEIGHTS, Epoch, State
-from absakit_encoders import cache
+from absakit_encoders import NetworkOptions, cache
 from absakit_encoders.checkpoint import RECIPE, identify
 from absakit_encoders.encoder import Encoder, Tokens
 from absakit_encoders.runtime import Arrays, Exported
@@ -31,6 +31,7 @@ class Text(Protocol):
 
 Item = TypeVar("Item", bound=Text)
 Encoded = Mapping[str, Tokens]
+_SAME_ENCODER = ("sha256", "updates_sha256", "summed")
 
 
 class Head(ABC, Generic[Item]):
@@ -38,6 +39,7 @@ class Head(ABC, Generic[Item]):
     """The graphs that prediction runs, as the network's `parts` names them."""
     exact: tuple[str, ...] = ()
     """Those that run in float32 on any processor."""
+    weighs = True
     forward: Mapping[str, Callable[[Arrays], Arrays]]
 
     def __init__(self, options: Any) -> None:
@@ -62,7 +64,7 @@ class Head(ABC, Generic[Item]):
     def inputs(self, items: Sequence[Item], encoded: Encoded) -> Arrays: ...
 
     @abstractmethod
-    def targets(self, items: Sequence[Item], encoded: Encoded) -> Arrays:
+    def targets(self, items: Sequence[Item], encoded: Encoded, weights: Floats) -> Arrays:
         """What the network's `objective` takes."""
 
     @abstractmethod
@@ -83,7 +85,7 @@ class Head(ABC, Generic[Item]):
         self.forward = {part: partial(self._trainer, part) for part in self.parts}
         if self.start:
             earlier = storage.read_json(self.start / "encoder.json")
-            if (earlier["sha256"], earlier["summed"]) != (checkpoint.sha256, self.encoder.summed):
+            if any(earlier.get(k) != self.encoder.described().get(k) for k in _SAME_ENCODER):
                 raise InputError("--from needs the encoder and the layers that that run had.")
             self._trainer.set_weights(load_file(self.start / WEIGHTS))
 
@@ -95,11 +97,14 @@ class Head(ABC, Generic[Item]):
         groups = self.batches(items, encoded, rng)
         order = rng.permutation(len(groups))
         order = np.resize(order, max(len(order), epoch.options.least_updates))
-        chosen = [[items[index] for index in groups[n]] for n in order[: epoch.max_updates]]
-        batches = (
-            (self.inputs(b, encoded), self.targets(b, encoded)) for b in chosen[epoch.done :]
-        )
-        self._trainer.train(batches, epoch, of=len(order))
+        chosen = [groups[n] for n in order[: epoch.max_updates]]
+        weights = np.ones(len(items)) if epoch.weights is None else epoch.weights
+
+        def batch(group: Indices) -> tuple[Arrays, Arrays]:
+            own = [items[index] for index in group]
+            return self.inputs(own, encoded), self.targets(own, encoded, weights[group])
+
+        self._trainer.train(map(batch, chosen[epoch.done :]), epoch, of=len(order))
         return len(chosen)
 
     def outputs(self, items: Sequence[Item]) -> Iterator[tuple[int, Tokens, Arrays]]:
@@ -142,13 +147,12 @@ class PolarityHead(Head[Opinion]):
     """A head that is a classifier, once it can `explain`."""
 
     def prepare(self, items: Sequence[Opinion], seed: int) -> None:
-        self._class_weights = class_weights(items, self.options.class_weight)
+        self._lessons = label_targets(items, self.options)
         super().prepare(items, seed)
 
-    def targets(self, items: Sequence[Opinion], encoded: Encoded) -> Arrays:
-        labels = labels_of(items)
-        weights = self._class_weights[labels] / self.options.batch_size
-        return labels.astype(np.int32), weights.astype(np.float32)
+    def targets(self, items: Sequence[Opinion], encoded: Encoded, weights: Floats) -> Arrays:
+        wanted = self._lessons[labels_of(items)] * weights[:, None]
+        return [(wanted / self.options.batch_size).astype(np.float32)]
 
     def predict(self, opinions: Sequence[Opinion]) -> Probabilities:
         logits = np.zeros((len(opinions), len(LABELS)))
@@ -157,10 +161,12 @@ class PolarityHead(Head[Opinion]):
         return softmax(logits)
 
 
-def class_weights(opinions: Sequence[Opinion], power: float) -> Floats:
+def label_targets(opinions: Sequence[Opinion], options: NetworkOptions) -> Floats:
+    """For each label, the weight that its loss puts on each class."""
     counts = np.bincount(labels_of(opinions), minlength=len(LABELS)).clip(min=1)
-    rarity = counts ** -float(power)
-    return np.asarray(rarity * counts.sum() / (rarity @ counts))
+    rarity = counts ** -float(options.class_weight)
+    smoothed = np.eye(len(LABELS)) * (1 - options.smoothing) + options.smoothing / len(LABELS)
+    return np.asarray(smoothed * (rarity * counts.sum() / (rarity @ counts))[:, None])
 
 
 def softmax(logits: Any) -> Probabilities:

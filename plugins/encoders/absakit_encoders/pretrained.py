@@ -10,6 +10,7 @@ import ml_dtypes  # noqa: F401  # it lets NumPy hold a checkpoint's bfloat16
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load_file
 
 from absakit import InputError
 from absakit_encoders.checkpoint import Checkpoint
@@ -66,10 +67,20 @@ class Pretrained:
     def weight(self, name: str) -> NDArray[np.float32]:
         if name not in self._keys:
             raise InputError(f"The encoder {self.checkpoint.name} lacks the weights of {name}.")
-        return np.asarray(self._file.get_tensor(self._keys[name]), np.float32)
+        value = np.asarray(self._file.get_tensor(self._keys[name]), np.float32)
+        path = name.replace(".", "/", 1)
+        if f"{path}.narrow" in self._updates:
+            return value + (self._updates[f"{path}.narrow"] @ self._updates[f"{path}.widen"]).T
+        return self._updates.get(path, value.T).T
 
     def __contains__(self, name: str) -> bool:
         return name in self._keys
+
+    @cached_property
+    def _updates(self) -> Mapping[str, NDArray[np.float32]]:
+        """By the names that `TransformerLayer` saves them under, which has them transposed."""
+        saved = load_file(self.checkpoint.updates) if self.checkpoint.updates else {}
+        return {name: value.astype(np.float32) for name, value in saved.items()}
 
     @cached_property
     def _folder(self) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from absakit import Epoch, InputError
+from absakit import LABELS, Epoch, InputError
 from absakit.protocols import State
 from absakit_encoders import NetworkOptions, runtime
 from absakit_encoders.backend import keras, tf
@@ -40,7 +40,7 @@ class Network(keras.Model):  # type: ignore[misc]
     def __init__(self, seed: int, dtype: str) -> None:
         super().__init__(dtype=dtype, autocast=False)
         self.seeds = keras.random.SeedGenerator(seed)
-        self.targets = [tf.TensorSpec((None,), "int32"), tf.TensorSpec((None,), "float32")]
+        self.targets = [tf.TensorSpec((None, len(LABELS)), "float32")]
         self.parts: dict[str, list[Any]] = {}
         """The signature of each graph that prediction needs, if `call` takes a `part`."""
 
@@ -48,11 +48,8 @@ class Network(keras.Model):  # type: ignore[misc]
         """Every weight is made in `__init__`, so Keras need not trace a call to find them."""
 
     def objective(self, inputs: list[Any], targets: list[Any], rate: Any) -> Any:
-        """The loss, from a class and a weight for each row of logits."""
-        (labels, weights), logits = targets, self(inputs, rate=rate)[0]
-        return tf.reduce_sum(
-            weights * tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
-        )
+        """The loss, from a weight on each class of each row of logits."""
+        return -tf.reduce_sum(targets[0] * tf.nn.log_softmax(self(inputs, rate=rate)[0]))
 
     def dropout(self, x: Any, rate: Any) -> Any:
         """The rate is a tensor, so that a stage can change it without a new trace."""

@@ -54,9 +54,13 @@ def network(config: Config) -> str:
     table = config.table()
     stages = range(max(1, len(config.stages)))
     table["classifier"] = config.classifier.name, [config.stage_options(n).table() for n in stages]
-    inert = ["router", "extractor", "stages"]
+    inert = ["router", "stages", *["extractor"] * (not config.general.extract)]
     if config.curriculum.name == "none":
         inert += ["scorer", "curriculum"]
+    elif config.idle("scorer.name"):
+        inert += ["scorer"]
+    for option in config.curriculum.options.unused():
+        table["curriculum"].pop(option)
     if config.general.protocol == "paper":
         table["training"] |= {"patience": None, "margin": None}
     if config.training.updates:

@@ -1,4 +1,4 @@
-"""The commands for experiments and their write-ups: compare, tune and report."""
+"""The commands for experiments and their write-ups: compare, tune, audit and report."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +12,10 @@ from absakit_cli import flags as f
 from absakit_cli.terminal import err, out, percent, print_json, print_table
 
 Folder = Annotated[Path | None, Option("--out", help="The folder to write, or go on in.")]
+Metric = Annotated[
+    str | None,
+    Option(help="accuracy (the default), macro-f1, or an extraction score such as triplet_f1."),
+]
 
 
 def _axis(help: str) -> Any:
@@ -47,6 +51,7 @@ def compare(
         bool, Option("--controls", help="Add the random and the reversed order.")
     ] = False,
     seeds: Annotated[int | None, Option(min=1, help="How many. Default: 5.")] = None,
+    metric: Metric = None,
     train: f.Train = None,
     validation: f.Validation = None,
     test: f.Test = None,
@@ -76,6 +81,7 @@ def compare(
         given | f.section(reading) | f.settings(set_),
         seeds=seeds,
         controls=controls,
+        metric=metric,
     )
     result = comparing.compare(grid, out_, jobs=jobs, scheduler=scheduler)
     if json:
@@ -102,6 +108,7 @@ def tune(
         bool, Option("--per-stage", help="Tune the classifier for each stage in turn.")
     ] = False,
     trials: Annotated[int, Option(min=1, help="Runs to try, for each stage if --per-stage.")] = 20,
+    metric: Metric = None,
     data: f.Data = None,
     train: f.Train = None,
     validation: f.Validation = None,
@@ -131,19 +138,46 @@ def tune(
         out_,
         trials=trials,
         per_stage=per_stage,
+        metric=metric or "accuracy",
         jobs=jobs,
         scheduler=scheduler,
     )
+    shares = metric in (None, "accuracy")
     rows = [
         [
             search.name,
-            *(percent(x, interval(x, search.n)) for x in (search.before, search.after)),
+            *(percent(x, interval(x, search.n * shares)) for x in (search.before, search.after)),
             search.chosen or "no change",
         ]
         for search in result.searches
     ]
-    print_table("Validation accuracy [95%]", ["", "before", "after", "settings"], rows)
+    title = "Validation accuracy [95%]" if shares else f"Validation {metric}"
+    print_table(title, ["", "before", "after", "settings"], rows)
     err.print(f"Use them with: absa run --config {result.config}")
+
+
+@f.reads_files
+def audit(
+    reading: InputOptions,
+    file: Annotated[Path, Argument(help="A labelled file.")],
+    n: Annotated[int, Option("-n", min=1, help="How many opinions to list.")] = 50,
+    output: f.Output = None,
+    folds: Annotated[int, Option(min=2, help="Models to train; each judges one share.")] = 4,
+    start_from: f.From = None,
+    classifier: f.Classifier = None,
+    encoder: f.Encoder = None,
+    preset: f.Preset = None,
+    seed: f.Seed = None,
+    set_: f.Set = None,
+) -> None:
+    """List the labels that are most likely wrong, as a table to correct."""
+    from absakit.data import check_output, write
+    from absakit_experiments import auditing
+
+    check_output(output, file)
+    given: dict[str, Any] = {"start_from": start_from, "classifier": classifier}
+    given |= {"encoder": encoder, "seed": seed} | f.settings(set_)
+    write(auditing.audit(file, n, given, preset=preset, folds=folds, options=reading), output)
 
 
 def report(

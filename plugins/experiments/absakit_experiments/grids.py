@@ -20,7 +20,7 @@ from absakit.training import (
     read_toml,
     resolve,
 )
-from absakit_experiments import arms
+from absakit_experiments import arms, measures
 from absakit_experiments.arms import Arms
 
 SETTINGS = (
@@ -36,8 +36,6 @@ SETTINGS = (
 """Each value of these axes has a baseline of its own."""
 PACED = Filled({"curriculum.reverse": False})
 """A bottom layer that asks for a curriculum without naming one, so it overrules no other."""
-NETWORK_ALONE = Filled({"ontology": "none", "extract": False, "training.curve_size": 0})
-"""Experiments measure the network: a curriculum changes neither the ontology nor the extractor."""
 MAX_CELLS = 100_000
 Axes = dict[str, list[Any]]
 
@@ -47,6 +45,7 @@ class Experiment(Options):
 
     seeds: int = Field(default=5, ge=1)
     controls: bool = False
+    metric: str = "accuracy"
     base: Table = {}  # noqa: RUF012
     vary: Table = {}  # noqa: RUF012
     arms: list[Table] = []  # noqa: RUF012
@@ -57,6 +56,7 @@ class Cell:
     setting: str
     arm: str
     config: Config
+    metric: str
 
 
 def plan(
@@ -67,6 +67,7 @@ def plan(
     *,
     seeds: int | None = None,
     controls: bool = False,
+    metric: str | None = None,
 ) -> list[Cell]:
     """Every cell, checked, and seed by seed. In each setting the first arm is the baseline.
 
@@ -74,7 +75,8 @@ def plan(
     """
     experiment, pinned = Experiment.parse(read_toml(file) if file else {}, ""), given or {}
     axes = _axes(flattened(experiment.vary), flattened(vary or {}), flattened(pinned))
-    seeds = seeds or experiment.seeds
+    seeds, metric = seeds or experiment.seeds, measures.named(metric or experiment.metric)
+    resolved = partial(_resolved, measures.measuring(metric))
     single = [k for k in axes if len(axes[k]) == 1 and k not in (*SETTINGS, "curriculum.name")]
     fixed = {key: axes.pop(key)[0] for key in single} | flattened(pinned)
     below = [Filled(experiment.base), *base, fixed]
@@ -83,12 +85,12 @@ def plan(
     if controls or "none" in chosen:  # the other arms are there to try a curriculum
         below.insert(0, PACED)
     if controls:
-        chosen = arms.with_controls(chosen, partial(_resolved, below, settings[0]))
+        chosen = arms.with_controls(chosen, partial(resolved, below, settings[0]))
     if len(chosen) == 1:
         raise InputError("There is nothing to compare. Try --curriculum none,baby-steps.")
     if seeds * len(settings) * len(chosen) > MAX_CELLS:
         raise InputError(f"The grid has over {MAX_CELLS:,} cells. Vary less at a time.")
-    grid = {arms.named(own) or "results": _resolved(below, own, chosen) for own in settings}
+    grid = {arms.named(own) or "results": resolved(below, own, chosen) for own in settings}
     networks = {own: {arm: arms.network(c) for arm, c in grid[own].items()} for own in grid}
     for distinct in [*networks.values(), {own: repr(each) for own, each in networks.items()}]:
         arms.refuse_twins(distinct)
@@ -99,7 +101,7 @@ def plan(
                 f"{key} has no effect {idle.reason}, so it changes no arm. Leave it out."
             )
     return [
-        Cell(setting, arm, _later_seed(config, step))
+        Cell(setting, arm, _later_seed(config, step), metric)
         for step in range(seeds)
         for setting, configs in grid.items()
         for arm, config in configs.items()
@@ -131,7 +133,7 @@ def _apart(axes: Axes, listed: Sequence[Table]) -> list[str]:
 
 
 def _resolved(
-    below: Sequence[Mapping[str, Any]], setting: Table, chosen: Arms
+    above: Table, below: Sequence[Mapping[str, Any]], setting: Table, chosen: Arms
 ) -> dict[str, Config]:
     """Each arm's config. An option reaches the arms whose component has it."""
     shared = merge(*below)
@@ -140,7 +142,7 @@ def _resolved(
         own = setting | arm
         test = {k: own.get(k, shared.get(k)) for k in ("validation", "test") if "train" in own}
         seed = {"seed": shared.get("seed", 0)}
-        tables[name] = merge(*below, setting, arm, test | seed, NETWORK_ALONE)
+        tables[name] = merge(*below, setting, arm, test | seed, above)
     for kind in ("scorer", "curriculum", "classifier"):
         sections = [table[kind] for table in tables.values()]
         names = [str(section.get("name", DEFAULTS[kind])) for section in sections]

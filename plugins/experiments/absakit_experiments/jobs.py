@@ -8,17 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from absakit import Opinion, Options, storage, training
+from absakit import Options, storage, training
+from absakit.arrays import labels_of
 from absakit.data import Examples, focus
 from absakit.metrics import scores
 from absakit.training import Choice, Config, Filled, resolve
+from absakit_experiments import measures
 from absakit_experiments.workers import Job, Workers
 
-Inputs = tuple[Config, Examples, Sequence[Opinion]]
-"""A config, its training opinions and its test opinions."""
+Inputs = tuple[Config, Examples, Examples]
+"""A config, and what it trains and is tested on."""
 
 
-def train_all(workers: Workers, runs: Sequence[Inputs], stages: int | None = None) -> list[Any]:
+def train_all(
+    workers: Workers, runs: Sequence[Inputs], metric: str, stages: int | None = None
+) -> list[Any]:
     """Each run's figures, or the exception that stopped it. Equal orderings are scored once."""
     data = {
         id(train): storage.digest(train, test)
@@ -28,8 +32,10 @@ def train_all(workers: Workers, runs: Sequence[Inputs], stages: int | None = Non
     orders = []
     for config, train, _ in runs:
         order = ""
-        if config.curriculum.name != "none" or config.general.protocol == "paper":
-            scorer = config.scorer.table(), _identity(config.scorer)
+        if not config.idle("scorer.name"):
+            scorer = [config.scorer.table(), _identity(config.scorer)]
+            if config.scorer.options.probes:
+                scorer += config.classifier.table(), _identity(config.classifier), config.sources()
             order = storage.digest(data[id(train)], _division(config), scorer)
             scoring[order] = partial(_score, config.table(), train)
         orders.append(order)
@@ -39,9 +45,9 @@ def train_all(workers: Workers, runs: Sequence[Inputs], stages: int | None = Non
     keys = []
     for order, (config, train, test) in zip(orders, runs, strict=True):
         code = _identity(config.curriculum), _identity(config.classifier), config.sources()
-        keys.append(storage.digest(data[id(train)], order, config.table(), code, stages))
+        keys.append(storage.digest(data[id(train)], order, config.table(), code, metric, stages))
         trainings[keys[-1]] = partial(
-            _train, config.table(), train, test, difficulties.get(order), stages
+            _train, config.table(), train, test, difficulties.get(order), metric, stages
         )
     results = workers.results("Training", trainings)
     return [results[key] for key in keys]
@@ -72,22 +78,29 @@ def _validate(table: Filled, train: Examples) -> dict[str, Any]:
     config = resolve(table)
     pool, scorer = list(map(focus, training.divide(config, train)[0].opinions)), config.scorer
     accuracy = scorer.entry.load().validate(pool, scorer.options, config.general.seed)
-    return {"validation_accuracy": accuracy, "sizes": {"validation": len(pool) // 5}}
+    return {"validation_score": accuracy, "sizes": {"validation": len(pool) // 5}}
 
 
 def _train(
-    table: Filled, train: Examples, test: Sequence[Opinion], order: Any, stages: int | None
+    table: Filled, train: Examples, test: Examples, order: Any, metric: str, stages: int | None
 ) -> dict[str, Any]:
     if isinstance(order, Exception):
         raise order
     seconds: dict[str, float] = {}
     difficulty = None if order is None else np.array(order)
-    fit = training.fit(resolve(table), train, test, seconds, difficulty=difficulty, stages=stages)
-    predicted = fit.model.hybrid.answer(test).network.argmax(1)
-    tested = scores(predicted, np.array([opinion.label for opinion in test], np.intp))
+    explicit = [opinion for opinion in test.opinions if opinion.span]
+    config = resolve(table)
+    fit = training.fit(config, train, explicit, seconds, difficulty=difficulty, stages=stages)
+    tested = scores(fit.model.hybrid.answer(explicit).network.argmax(1), labels_of(explicit))
     figures = {"accuracy": tested["accuracy"], "last_accuracy": tested["accuracy"]}
     figures |= {"macro_f1": tested["macro_f1"], "seconds": seconds["training"]}
-    return {**figures, **fit.report["network"], **fit.report, "predicted": predicted.tolist()}
+    validated = measures.tallies(fit.model, fit.validation, metric)
+    figures["validation_score"] = float(measures.score(validated.sum(0)))
+    if explicit:
+        scored = test if metric in measures.EXTRACTION else Examples(explicit)
+        counts = measures.tallies(fit.model, scored, metric)
+        figures |= {"score": float(measures.score(counts.sum(0))), "tallies": counts.tolist()}
+    return {**figures, **fit.report["network"], **fit.report}
 
 
 def _identity(choice: Choice) -> list[Any]:

@@ -74,5 +74,6 @@ def differences(rows: Sequence[Mapping[str, Any]]) -> Figure:
         axes.plot([100 * row["low"], 100 * row["high"]], [place] * 2, color=colour, linewidth=2)
         axes.plot(100 * row["difference"], place, "o", color=colour)
     axes.set_yticks(range(len(rows)), [printable(row["arm"]) for row in rows], parse_math=False)
-    axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="points of accuracy against the baseline")
+    metric = rows[0]["metric"]
+    axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=f"points of {metric} against the baseline")
     return figure

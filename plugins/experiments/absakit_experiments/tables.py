@@ -16,8 +16,12 @@ def by_setting(rows: Sequence[Row]) -> dict[str, list[Row]]:
 
 
 def brief(rows: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
-    """The header and the cells. Accuracies are in percent, with the deviation over seeds."""
+    """The header and the cells. Accuracies are in percent, with the deviation over seeds.
+
+    The differences are in the first score.
+    """
     header = ["arm", "accuracy", "[95%]", "last", "in sample", "macro-F1", "updates", "seconds"]
+    header[1:1] = [rows[0]["metric"]] * (rows[0]["metric"] != "accuracy")
     return [*header, *DIFFERENCE], [_cells(row) for row in rows]
 
 
@@ -25,11 +29,14 @@ def _cells(row: Row) -> list[str]:
     def number(key: str, form: str = ".1f", scale: int = 100) -> str:
         return "–" if row[key] is None else format(row[key] * scale, form)
 
-    spread = "" if row["accuracy_sd"] is None else f" ± {number('accuracy_sd')}"
+    def spread(key: str) -> str:
+        return number(key) + ("" if row[f"{key}_sd"] is None else f" ± {number(f'{key}_sd')}")
+
     low, high, mean = (number(key, "+.1f") for key in ("low", "high", "difference"))
     return [
         row["arm"],
-        number("accuracy") + spread,
+        *[spread("score")] * (row["metric"] != "accuracy"),
+        spread("accuracy"),
         f"[{number('accuracy_low')}, {number('accuracy_high')}]",
         *map(number, ("last_accuracy", "in_sample_accuracy", "macro_f1")),
         *(number(key, ".0f", 1) for key in ("updates", "seconds")),
@@ -62,7 +69,8 @@ def latex(rows: Sequence[Row]) -> str:
     for setting, own in by_setting(rows).items():
         header, cells = brief(own)
         lines += [r"\begin{table}", rf"\caption{{{_escaped(setting)}}}"]
-        lines += [r"\begin{tabular}{lrrrrrrrrrl}", r"\toprule", line(header), r"\midrule"]
+        columns = "l" + "r" * (len(header) - 2) + "l"
+        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(header), r"\midrule"]
         lines += [*map(line, cells), r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
     return "\n".join(lines)
 

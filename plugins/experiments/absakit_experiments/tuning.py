@@ -11,16 +11,17 @@ import hyperopt
 import tomli_w
 
 from absakit import AbsaError, InputError, storage
-from absakit.data import rng_for
+from absakit.data import Examples, rng_for
 from absakit.progress import notice
 from absakit.training import RUNS, Config, Filled, Table, load_corpus, resolve
 from absakit_experiments import jobs as work
-from absakit_experiments.grids import NETWORK_ALONE, PACED
+from absakit_experiments import measures
+from absakit_experiments.grids import PACED
 from absakit_experiments.spaces import space
 from absakit_experiments.workers import workers_in
 
 Evaluate = Callable[[list[Table]], list[Any]]
-"""From candidates to each one's validation accuracy, or the exception that stopped it."""
+"""From candidates to each one's validation score, or the exception that stopped it."""
 
 
 @dataclass(frozen=True)
@@ -46,35 +47,41 @@ def tune(
     *,
     trials: int = 20,
     per_stage: bool = False,
+    metric: str = "accuracy",
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Tuned:
     """Writes best.toml. Trials are kept, so the same call goes on where it stopped."""
     paced = per_stage or any(param.startswith(("scorer", "curriculum")) for param in params)
-    base = resolve(PACED if paced else {}, *tables)
+    metric = measures.named(metric)
+    if per_stage and metric != "accuracy":
+        raise InputError("--per-stage goes by accuracy, as the paper does. Leave out --metric.")
+    extracting = {"extract": True} if metric in measures.EXTRACTION else {}
+    base, alone = resolve(PACED if paced else {}, *tables, extracting), measures.measuring(metric)
     ranges, table = space(base, params, staged=per_stage), base.table()
     if per_stage and not all(key.startswith("classifier.") for key in ranges):
         raise InputError("--per-stage tunes only the classifier's options.")
     if not per_stage and (fixed := sorted(set().union(*base.stages) & _own(ranges).keys())):
         raise InputError(f"[[stages]] overrides {fixed[0]}. Remove it there, or pass --per-stage.")
-    folder = out or RUNS / f"tune-{storage.digest(table, params, trials, per_stage)[:8]}"
+    folder = out or RUNS / f"tune-{storage.digest(table, params, trials, per_stage, metric)[:8]}"
     train = load_corpus(base).examples
+    measures.check(metric, [train])
     search = partial(_search, ranges, trials=trials, batch=jobs, seed=base.general.seed)
 
     with workers_in(folder, "tune", jobs, scheduler) as workers:
 
         def run(changes: list[Table], stages: int | None = None) -> list[Any]:
             runs: list[work.Inputs] = [
-                (resolve(table, Filled(change), NETWORK_ALONE), train, []) for change in changes
+                (resolve(table, Filled(change), alone), train, Examples([])) for change in changes
             ]
-            if _scorer_alone(base, ranges):
+            if metric == "accuracy" and _scorer_alone(base, ranges):
                 return work.validate_scorers(workers, runs)
-            return work.train_all(workers, runs, stages)
+            return work.train_all(workers, runs, metric, stages)
 
         if per_stage:
             searches, best = _each_stage(base, search, run)
         else:
-            searches = [search("all", lambda changes: [_accuracy(r) for r in run(changes)])]
+            searches = [search("all", lambda changes: [_score(r) for r in run(changes)])]
             best = searches[0].chosen
         n = run([{}])[0]["sizes"]["validation"]
     searches = [replace(found, n=n) for found in searches]
@@ -88,8 +95,8 @@ def _scorer_alone(config: Config, ranges: Mapping[str, Any]) -> bool:
     return only and hasattr(config.scorer.entry.load(), "validate")
 
 
-def _accuracy(result: Any) -> Any:
-    return result if isinstance(result, Exception) else result["validation_accuracy"]
+def _score(result: Any) -> Any:
+    return result if isinstance(result, Exception) else result["validation_score"]
 
 
 def _own(change: Table) -> Table:
@@ -120,7 +127,7 @@ def _each_stage(
         searches.append(search(f"stage {number}", evaluate))
         stages.append(_own(searches[-1].chosen))
     # What suits an early stage can spoil the later ones, so the whole must beat the present too.
-    before, after = outcomes = [_accuracy(result) for result in run([{}, {"stages": stages}])]
+    before, after = outcomes = [_score(result) for result in run([{}, {"stages": stages}])]
     for failure in (outcome for outcome in outcomes if isinstance(outcome, Exception)):
         raise failure
     chosen = {"stages": stages} if after > before else {}

@@ -1,6 +1,6 @@
 """The built-in difficulty scorers."""
 
-from typing import ClassVar
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -26,6 +26,27 @@ class CrossReviewOptions(Options):
     shards: int = Field(default=5, ge=2, description="teachers", json_schema_extra=searched(2, 10))
 
 
+class DynamicsOptions(Options):
+    epochs: int = Field(default=3, ge=1, le=1000, description="of the probe run")
+    measure: Literal["confidence", "margin"] = "confidence"
+
+    probes: ClassVar = True
+
+
+class TransferOptions(Options):
+    model: str = Field(default="general", description="a ready model, or a run's folder")
+
+    def check(self) -> None:
+        from absakit.inference import manifest_of
+
+        manifest_of(self.model)
+
+    def sources(self) -> Any:
+        from absakit.inference import folder_of
+
+        return (folder_of(self.model) / "model/checksums.json").read_text()
+
+
 @hookimpl
 def absa_scorers() -> list[Component]:
     return [
@@ -42,5 +63,14 @@ def absa_scorers() -> list[Component]:
             "The error of small teachers that did not see the opinion",
             CrossReviewOptions,
             f"{__name__}.cross_review:score",
+        ),
+        Component(
+            "dynamics",
+            "How slowly a probe run learns the label",
+            DynamicsOptions,
+            f"{__name__}.trained:dynamics",
+        ),
+        Component(
+            "transfer", "A ready model's loss", TransferOptions, f"{__name__}.trained:transfer"
         ),
     ]

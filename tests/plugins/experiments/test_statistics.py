@@ -12,9 +12,11 @@ def claims(rng, seeds, seed_noise, effect):
     def arm(shift):
         taste = rng.normal(0, 0.3, 90)[reviews]
         luck = rng.normal(0, seed_noise, (seeds, 1)) + rng.normal(0, 0.5, (seeds, 650))
-        return (ease + shift + taste + luck > 0).astype(float)
+        right = ease + shift + taste + luck > 0
+        counts = [[np.bincount(reviews, own), np.bincount(reviews)] for own in right]
+        return np.transpose(counts, (0, 2, 1))[:, :, None]
 
-    return statistics.paired_difference(arm(effect) - arm(0), reviews, draws=1000).p < 0.05
+    return statistics.paired_difference(arm(effect), arm(0), draws=1000).p < 0.05
 
 
 @pytest.mark.parametrize(("seeds", "seed_noise"), [(5, 0.0), (5, 0.1), (5, 0.6), (2, 0.6)])
@@ -29,7 +31,8 @@ def test_a_planted_difference_is_found():
 
 
 def test_an_interval_stays_within_what_an_accuracy_can_differ_by():
-    found = statistics.paired_difference(np.array([[0.0] * 4, [-1.0] * 4]), np.arange(4))
+    right, wrong = ([[[hits, 1.0]]] * 4 for hits in (1, 0))
+    found = statistics.paired_difference(np.array([right, wrong]), np.array([right, right]))
     assert (found.low, found.high) == (-1, 1)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from absakit import LABELS, Span
+from absakit.arrays import Floats
 from absakit_encoders.batching import mask_for
 from absakit_encoders.encoder import Tokens
 from absakit_encoders.heads import Encoded
@@ -46,7 +47,7 @@ class JointHead(TopHead[Sheet]):
     parts = ("network", "questions")
     exact = ("questions",)
     categories: list[str]
-    class_weights: NDArray[Any]
+    label_targets: Floats
 
     @cached_property
     def _hints(self) -> dict[str, int]:
@@ -97,7 +98,8 @@ class JointHead(TopHead[Sheet]):
         tokens = [encoded[text] for text in texts]
         return *padded(texts, encoded), *self.questions(tokens, asked, asked)
 
-    def targets(self, items: Sequence[Sheet], encoded: Encoded) -> Arrays:
+    def targets(self, items: Sequence[Sheet], encoded: Encoded, weights: Floats) -> Arrays:
+        """Each label of a sheet carries its own weight."""
         tags = np.zeros((*mask_for([len(encoded[sheet.text]) for sheet in items]).shape, 2, 3))
         shape = len(items), max(1, *(len(sheet.answers) for sheet in items))
         holds, polarities = np.zeros((*shape, 2)), np.zeros((*shape, len(LABELS)))
@@ -116,7 +118,7 @@ class JointHead(TopHead[Sheet]):
                         name in answer.categories for name in self.categories
                     ]
                     categorised[row, column] = categories[row, column].any()
-        size, polarities = self.options.batch_size, polarities * self.class_weights
+        size, polarities = self.options.batch_size, polarities @ self.label_targets
         arrays = tags / size, holds / size, polarities / size, categories, categorised / size
         return [array.astype(np.float32) for array in arrays]
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from absakit import LABELS, Epoch, Highlight, Opinion, Passage, storage
 from absakit.arrays import Probabilities
 from absakit.protocols import Found, State
-from absakit_encoders.heads import class_weights, softmax
+from absakit_encoders.heads import label_targets, softmax
 from absakit_finetune import JointOptions
 from absakit_finetune.joint.decoding import Skills
 from absakit_finetune.joint.head import JointHead
@@ -25,6 +25,7 @@ from absakit_finetune.top import highlights
 
 
 class Joint:
+    weighs = True
     _skills: Skills
 
     def __init__(self, options: JointOptions) -> None:
@@ -50,12 +51,14 @@ class Joint:
         self._skills = replace(skills, facts=skills.facts and head.options.facts)
         named = {opinion.category for opinion in opinions if opinion.category}
         head.categories += sorted(named - set(head.categories))
-        head.class_weights = class_weights(opinions, head.options.class_weight)
+        head.label_targets = label_targets(opinions, head.options)
         head.prepare(sheets, seed)
 
     def train(self, opinions: Sequence[Opinion], epoch: Epoch) -> int:
         rng = np.random.default_rng([epoch.seed, 1])
-        return self._head.train(self._textbook.sheets(opinions, rng), epoch)
+        weights = [1.0] * len(opinions) if epoch.weights is None else epoch.weights.tolist()
+        sheets = self._textbook.sheets(zip(opinions, weights, strict=True), rng)
+        return self._head.train(sheets, replace(epoch, weights=None))
 
     def predict(self, opinions: Sequence[Opinion]) -> Probabilities:
         """An implicit aspect of a long text gets the mean over its windows."""

@@ -40,6 +40,8 @@ class Label(NamedTuple):
     about: Question
     polarity: str | None
     """None where the stage leaves the opinion out, though its words are still no plain text."""
+    weight: float = 1.0
+    """Of its polarity."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Sheet:
 
     @property
     def phrases(self) -> list[Span]:
-        return sorted({own for (_, own, _), _ in self.labels if worded(own)})
+        return sorted({own for (_, own, _), *_ in self.labels if worded(own)})
 
     @cached_property
     def answers(self) -> dict[Question, Answer]:
@@ -65,12 +67,12 @@ class Sheet:
                 answers[Question(aspect, own)].holds = False
         for aspect in implicit:
             answers[Question(aspect)].holds = False
-        for (aspect, phrase, category), polarity in self.labels:
+        for (aspect, phrase, category), polarity, weight in self.labels:
             # A user gives no phrase and often no category, so it learns to do without them.
             asked = {Question(aspect, p, c): None for p in (phrase, None) for c in (category, None)}
             for question in asked:
                 answer = answers[question]
-                answer.polarities += [(polarity, 1 / len(asked))] if polarity else []
+                answer.polarities += [(polarity, weight / len(asked))] if polarity else []
                 if question.category is None:
                     answer.holds = True
                     answer.categories |= {category} if category else set()
@@ -86,8 +88,8 @@ class Sheet:
             return span if span == IMPLICIT else (span[0] + by, span[1] + by)
 
         labels = [
-            Label(Question(move(a), (p and inside(p) and move(p)) or None, c), polarity)
-            for (a, p, c), polarity in self.labels
+            Label(Question(move(a), (p and inside(p) and move(p)) or None, c), polarity, weight)
+            for (a, p, c), polarity, weight in self.labels
             if inside(a) and (a != IMPLICIT or inside(p))
         ]
         aspects = [move(span) for span in self.aspects if inside(span)]

@@ -1,7 +1,7 @@
 """The training texts as sheets, and which of them a stage's epoch gets."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from absakit_finetune.joint.windows import CORE
 JOINED = 0.4
 """The share of texts that can be read together with their neighbours. Half the epochs do so."""
 Key = tuple[str, str | None]
+Weighed = tuple[Opinion, float]
 
 
 class Textbook:
@@ -44,11 +45,11 @@ class Textbook:
         whole = [joined([self._sheet(key, []) for key in run]) for run, join in self._runs if join]
         return [window for sheet in alone + whole for window in sheet.in_windows()]
 
-    def sheets(self, stage: Sequence[Opinion], rng: np.random.Generator) -> list[Sheet]:
+    def sheets(self, stage: Iterable[Weighed], rng: np.random.Generator) -> list[Sheet]:
         """The stage's texts, and a like share of those that hold no opinion."""
-        taught: dict[Key, list[Opinion]] = defaultdict(list)
-        for opinion in stage:
-            taught[opinion.text, opinion.review].append(opinion)
+        taught: dict[Key, list[Weighed]] = defaultdict(list)
+        for opinion, weight in stage:
+            taught[opinion.text, opinion.review].append((opinion, weight))
         share, sheets = len(taught) / len(self._opinions), []
         for run, join in self._runs:
             own = [
@@ -59,12 +60,12 @@ class Textbook:
             sheets += [joined(own)] if join and len(own) == len(run) and rng.random() < 0.5 else own
         return [window for sheet in sheets for window in sheet.in_windows()]
 
-    def _sheet(self, key: Key, taught: Sequence[Opinion]) -> Sheet:
+    def _sheet(self, key: Key, taught: Sequence[Weighed]) -> Sheet:
         passage, full = self._passages[key], not self._passages[key].partial
         labels = [
             Label(about(o, phrased=passage.phrases), None) for o in self._opinions.get(key, [])
         ]
-        labels += [Label(about(o, phrased=passage.phrases), o.polarity) for o in taught]
+        labels += [Label(about(o, phrased=passage.phrases), o.polarity, w) for o, w in taught]
         # An aspect with no opinion here is held out or unusable, so its phrase is not known.
         phrases = passage.phrases and {*passage.spans} <= {label.about.aspect for label in labels}
         return Sheet(
