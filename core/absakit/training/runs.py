@@ -29,7 +29,7 @@ from absakit.progress import notice, task, timed
 from absakit.training.config import Config, resolve
 from absakit.training.corpus import Corpus, load_corpus
 from absakit.training.fitting import fit
-from absakit.training.settings import Filled, flattened, layers, read_toml
+from absakit.training.settings import Filled, flattened, layers, merge, read_toml
 
 RUNS = Path("runs")
 _RELEASED_CHECKPOINT = f"checkpoint/{'[0-9a-f]' * 16}/*/history.json"
@@ -56,7 +56,8 @@ def run(
 ) -> Run:
     """Trains, evaluates and saves. `flags` are the command's; `settings` are its `--set`."""
     start, seconds = perf_counter(), dict[str, float]()
-    tables = [*layers(preset, config, flags.get("start_from")), flags, settings or {}]
+    given = [flags, settings or {}]
+    tables = [*layers(preset, config, merge(*given).get("start_from")), *given]
     folder = as_path(out) if out else _latest_unfinished() if resume else _new_folder()
     finished = (folder / "model/model.json").is_file() and (folder / "metrics.json").is_file()
     begun = (finished or _unfinished(folder)) and (folder / "config.toml").is_file()

@@ -103,6 +103,8 @@ def layers(
 ) -> list[Table]:
     """What lies between the defaults and the flags."""
     tables: list[Table] = [read_toml(as_path(file))] if file else []
+    if tables and not isinstance(tables[0], Filled):
+        start_from = start_from or tables[0].get("start_from")
     if preset and tables and isinstance(tables[0], Filled):
         raise InputError(f"{file} holds every setting, so --preset would do nothing. Give one.")
     if preset:
