@@ -66,6 +66,7 @@ Rating = Annotated[
     str | None, Option(metavar="COLUMN", help="Default: one with a usual name. '' for none.")
 ]
 Topics = Annotated[Path | None, Option(help="A topics.toml. Default: find the topics.")]
+Resume = Annotated[bool, Option("--resume", help="Go on where the same command was stopped.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")]
 
 

@@ -30,6 +30,8 @@ def predict(
     aspect: Annotated[list[str] | None, Option(help="An aspect of --text. Repeat it.")] = None,
     category: Category = None,
     output: f.Output = None,
+    resume: f.Resume = False,
+    scheduler: f.Scheduler = None,
 ) -> None:
     """Find and judge opinions. Writes .csv, .tsv, .xlsx or .jsonl, or prints JSON Lines."""
     from absakit.data import check_output
@@ -39,10 +41,14 @@ def predict(
         raise InputError("Give one of a file, --text or standard input.")
     if text is None and (aspect or category):
         raise InputError("--aspect and --category go with --text. A file has columns for them.")
+    if text is not None and (resume or scheduler):
+        raise InputError("--resume and --scheduler go with a file. Leave them out with --text.")
     source = None if text is not None else file or "-"
     check_output(output, source)
     if source:
-        account = absakit.predict_file(absakit.load(run), source, output, options)
+        account = absakit.predict_file(
+            absakit.load(run), source, output, options, resume=resume, scheduler=scheduler
+        )
     else:
         account = predict_text(
             absakit.load(run), text or "", aspect or [], category, output, options

@@ -36,7 +36,7 @@ def run(
     config: f.Config = None,
     set_: f.Set = None,
     out: f.Out = None,
-    resume: Annotated[bool, Option("--resume", help="Go on where a run was stopped.")] = False,
+    resume: f.Resume = False,
     json: f.Json = False,
 ) -> None:
     """Train a model, test it and save it."""

@@ -6,7 +6,7 @@ from absakit.data.files import Data, read
 from absakit.data.labels import SIGNS, spelling
 from absakit.data.languages import foreign
 from absakit.data.offsets import inside_word
-from absakit.data.records import ABOVE_HEADER, FIELDS, MAX_TEXT, Record, Row, fields
+from absakit.data.records import ABOVE_HEADER, FIELDS, MAX_TEXT, NO_ASPECT, Record, Row, fields
 from absakit.data.sentences import focus
 from absakit.data.sentences import sentences as sentence_spans
 from absakit.data.sources import MAX_FILE, StrPath, existing, opened, refuse_ignored
@@ -18,6 +18,7 @@ __all__ = [
     "FIELDS",
     "MAX_FILE",
     "MAX_TEXT",
+    "NO_ASPECT",
     "SIGNS",
     "Account",
     "Choosable",

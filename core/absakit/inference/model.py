@@ -72,6 +72,10 @@ class Model:
     implicit: bool = False
     """Whether it was trained on implicit aspects."""
     experience: Experience = field(default_factory=Experience)
+    name: str = ""
+    """What `load` opens it by, from any folder."""
+    digest: str = ""
+    """It changes whenever the model's answers could."""
 
     def predict(
         self,
@@ -229,8 +233,8 @@ class Model:
 def advice(reasons: Iterable[str]) -> str:
     """The remedy for rows that were left out, where the reason does not say it."""
     remedy = (
-        "This model knows only English. For other languages, train on them, or with "
-        "--classifier finetune --encoder FacebookAI/xlm-roberta-base."
+        "This model knows only English. For other languages, use the model `multilingual`, or "
+        "train with --from multilingual."
     )
     return remedy if NOT_ENGLISH in reasons else ""
 

@@ -1,5 +1,6 @@
 """The saved model: the folder `model` inside a run. It holds data only, never code."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -80,6 +81,14 @@ def experience_of(run: StrPath) -> Experience:
     return Experience(digests, manifest.get("english_only", False))
 
 
+def digest_of(run: StrPath) -> str:
+    """Empty for what is no model."""
+    checksums = folder_of(run) / "model/checksums.json"
+    if not checksums.is_file():
+        return ""
+    return storage.digest(checksums.read_text(), os.environ.get("ABSA_PRECISION") or None)
+
+
 def load(run: StrPath) -> Model:
     """Opens the model in a run's folder, or a ready model by its name."""
     manifest = manifest_of(run)
@@ -95,4 +104,5 @@ def load(run: StrPath) -> Model:
 
     hybrid = Hybrid(part("network"), part("ontology"), part("router"), Tuning(**manifest["tuning"]))
     extractor: Any = hybrid.network if manifest.get("network_extracts") else part("extractor")
-    return Model(hybrid, extractor, manifest["implicit"], experience_of(run))
+    name = str(path.resolve() if folder_of(run) == (path := as_path(run)) else run)
+    return Model(hybrid, extractor, manifest["implicit"], experience_of(run), name, digest_of(run))

@@ -6,10 +6,12 @@ from typing import Any
 
 from absakit.data import Account, StrPath, check_output, write
 from absakit.data.records import FIELDS, NO_ASPECT, Record, Row, resolve
-from absakit.data.sources import opened, refuse_ignored
+from absakit.data.sources import as_path, opened, refuse_ignored
 from absakit.data.writing import beside, within_limit
 from absakit.errors import InputError
 from absakit.inference import arguments
+from absakit.inference.answering import answered
+from absakit.inference.journal import Journal, journal_for
 from absakit.inference.model import NEEDS_EXTRACTOR, Model, Prediction, advice
 from absakit.options import InputOptions
 from absakit.progress import notice, task
@@ -17,14 +19,20 @@ from absakit.progress import notice, task
 COLUMNS = (*FIELDS, "probabilities", "decided_by", "left_out", "row")
 _NOT_NEEDED = ("polarity", "review", "phrase", "phrase_start", "phrase_end")
 """Prediction takes their columns for any other."""
-CHUNK_OPINIONS = 1024
-CHUNK_CHARACTERS = 200_000
 
 
 def predict_file(
-    model: Model, path: StrPath, output: StrPath | None, options: InputOptions | None = None
+    model: Model,
+    path: StrPath,
+    output: StrPath | None,
+    options: InputOptions | None = None,
+    *,
+    resume: bool = False,
+    scheduler: str | None = None,
 ) -> Account:
     """Writes a row for each opinion, and one for each input row that has none."""
+    if resume and output is None:
+        raise InputError("--resume needs -o, since what was printed is not kept.")
     options = arguments.one(model, Model, "The model").reading(options)
     check_output(output, path)
     unlabelled = options.model_copy(
@@ -34,7 +42,10 @@ def predict_file(
         refuse_ignored(
             options, source.ignores | {"labels"}, f"predicting from {source.format} files"
         )
-        return _predict(model, lambda: within_limit(source.rows(), options), output)
+        with journal_for(as_path(output) if output else None, resume=resume) as journal:
+            return _predict(
+                model, lambda: within_limit(source.rows(), options), output, journal, scheduler
+            )
 
 
 def predict_text(
@@ -51,18 +62,24 @@ def predict_text(
     refuse_ignored(options, {"columns", "labels", "sheet", "encoding"}, "--text")
     records = [Record("the text", text, aspect, category=category) for aspect in aspects or [""]]
     rows = [resolve(record, options) for record in records]
-    return _predict(model, lambda: within_limit(rows, options), output)
+    return _predict(model, lambda: within_limit(rows, options), output, Journal())
 
 
-def _predict(model: Model, rows: Callable[[], Iterable[Row]], output: StrPath | None) -> Account:
+def _predict(
+    model: Model,
+    rows: Callable[[], Iterable[Row]],
+    output: StrPath | None,
+    journal: Journal,
+    scheduler: str | None = None,
+) -> Account:
     # Reading is quick, so a first pass finds a bad row before any time is spent on the rest.
     total, theirs = _survey(model, rows())
     account, lenient, numbers = Account(), InputOptions(keep_going=True), count()
 
     def output_rows() -> Iterator[dict[str, Any]]:
         with task("Predicting", total) as advance:
-            for chunk in chunks(rows()):
-                for row, said in model.answer(chunk):
+            for chunk in answered(model, rows(), journal, scheduler):
+                for row, said in chunk:
                     (row,) = within_limit([row], lenient)  # extraction may have added aspects
                     account.add(row)
                     if not row.record.skipped:
@@ -86,21 +103,6 @@ def _survey(model: Model, rows: Iterable[Row]) -> tuple[int, dict[str, None]]:
     if model.extractor is None and not account.used and account.left_out[NO_ASPECT]:
         raise InputError(NEEDS_EXTRACTOR)
     return account.rows, theirs
-
-
-def chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """Groups that are large enough to batch well, and small enough to keep memory flat."""
-    chunk: list[Row] = []
-    opinions = characters = 0
-    for row in rows:
-        chunk.append(row)
-        opinions += max(1, len(row.opinions))
-        characters += len(row.record.text)
-        if opinions >= CHUNK_OPINIONS or characters >= CHUNK_CHARACTERS:
-            yield chunk
-            chunk, opinions, characters = [], 0, 0
-    if chunk:
-        yield chunk
 
 
 def output_row(row: Row, prediction: Prediction | None) -> dict[str, Any]:

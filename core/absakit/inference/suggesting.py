@@ -17,8 +17,8 @@ from absakit.data.sources import opened, refuse_ignored
 from absakit.data.writing import Choosable, beside
 from absakit.errors import InputError
 from absakit.inference import arguments
+from absakit.inference.answering import chunks
 from absakit.inference.model import NEEDS_ASPECTS, NONE_FOUND, Model, Prediction, advice
-from absakit.inference.streaming import chunks
 from absakit.opinions import LABELS, Opinion
 from absakit.options import InputOptions, Options
 from absakit.progress import notice, task

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from absakit import registry, storage
+from absakit import registry
 from absakit.errors import InputError, unknown
-from absakit.inference.saving import folder_of
+from absakit.inference.saving import digest_of
 from absakit.options import InputOptions, TrainingOptions
 from absakit.registry import Choice
 from absakit.training.settings import (
@@ -69,7 +69,7 @@ class Config:
         """What decides a result, beside settings and data. Each kept result's key has it."""
         start = self.general.start_from
         chosen = filter(None, (getattr(self, kind) for kind in DEFAULTS))
-        earlier = start and storage.read_json(folder_of(start) / "model/checksums.json")
+        earlier = start and digest_of(start)
         return [earlier, *(choice.options.sources() for choice in chosen)]
 
     def idle(self, key: str) -> Idle | None:

@@ -1,8 +1,9 @@
 """The whole way, from a file or a table to the report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 
 from absakit import InputError, storage
 from absakit.data import StrPath, output_file, output_folder, write
+from absakit.inference import journal_for
 from absakit.options import InputOptions
 from absakit.progress import notice, task, timed
 from absakit_analysis import facets, folder, page, predicting, topics, workbook
@@ -39,6 +41,8 @@ def analyse(
     topics: StrPath | None = None,
     out: StrPath | None = None,
     options: InputOptions | None = None,
+    resume: bool = False,
+    scheduler: str | None = None,
     **columns: str | None,
 ) -> Analysis:
     """`absa analyse`, on a path, a data frame, a list of rows or a dict of columns.
@@ -54,12 +58,16 @@ def analyse(
         home = Path(out or f"{export.name.partition('.')[0].replace(' ', '-')}-report")
         for name in folder.FILES:
             output_file(home / name, path)
-    with output_folder(home, "analysis"):
+    with (
+        output_folder(home, "analysis"),
+        journal_for(home / folder.OPINIONS, resume=resume) as journal,
+    ):
         own_topics = home / folder.TOPICS
         passed_back = bool(given and own_topics.exists() and given.samefile(own_topics))
         folder.refuse_edited(home, own_topics if passed_back else None)
         with timed(seconds, "prediction"):
-            model, key = _find_opinions(export, model, english, home, given)
+            predict = partial(predicting.predict, export, journal=journal, scheduler=scheduler)
+            model, key = _find_opinions(export, model, english, home, given, predict)
         with timed(seconds, "report"), task("Writing the report"):
             report = _report(export, str(model), named, found, english)
             write(export.output_rows(), home / folder.OPINIONS, export.header)
@@ -87,7 +95,12 @@ def summarise(
 
 
 def _find_opinions(
-    export: Export, model: StrPath | None, english: bool, home: Path, given: Path | None
+    export: Export,
+    model: StrPath | None,
+    english: bool,
+    home: Path,
+    given: Path | None,
+    predict: Callable[[StrPath], None],
 ) -> tuple[StrPath, str]:
     """An earlier report on these texts lends its opinions: this one, or the topics file's."""
     for earlier in [home, *([given.parent] if given else [])]:
@@ -100,7 +113,7 @@ def _find_opinions(
     model = model or _default(english)
     notice(f"Model: {model}{why}.")
     key = predicting.key_of(export, model)
-    predicting.predict(export, model)
+    predict(model)
     return model, key
 
 

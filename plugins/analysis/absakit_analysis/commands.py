@@ -26,11 +26,22 @@ def analyse(
     out_: Annotated[
         Path | None, Option("--out", help="The folder to write. Default: NAME-report, here.")
     ] = None,
+    resume: f.Resume = False,
+    scheduler: f.Scheduler = None,
     json: f.Json = False,
 ) -> None:
     """Turn an export of reviews into a report: what people praise and complain about."""
     columns = {"by": by, "date": date, "date_order": date_order, "rating": rating}
-    done = absakit.analyse(file, model, topics=topics, out=out_, options=reading, **columns)
+    done = absakit.analyse(
+        file,
+        model,
+        topics=topics,
+        out=out_,
+        options=reading,
+        resume=resume,
+        scheduler=scheduler,
+        **columns,
+    )
     summary = done.summary
     if json:
         print_json(summary)

@@ -7,15 +7,13 @@ from pathlib import Path
 from time import perf_counter
 
 from absakit import InputError, Prediction, load, storage
-from absakit.data import StrPath, foreign
-from absakit.inference import NONE_FOUND, NOT_ENGLISH, folder_of
+from absakit.data import NO_ASPECT, Record, Row, StrPath, foreign
+from absakit.inference import NONE_FOUND, Journal, answered, digest_of
 from absakit.progress import notice, task
 from absakit_analysis.reviews import Export, Review
 
 FOREIGN_SHARE = 0.1
 """With more reviews than this in other languages, the file calls for the multilingual model."""
-CHUNK = 150_000
-"""Characters that the model gets at once."""
 LONG = 120
 """Seconds of waiting that are worth a word about the faster model."""
 
@@ -27,33 +25,29 @@ def mostly_english(reviews: Sequence[Review]) -> bool:
 
 def key_of(export: Export, model: StrPath) -> str:
     """It changes whenever the opinions could."""
-    checksums = folder_of(model) / "model/checksums.json"
     texts = (storage.digest(row.text, row.left_out) for row in export.rows)
-    return storage.digest(checksums.is_file() and storage.file_digest(checksums), *texts)
+    return storage.digest(digest_of(model), *texts)
 
 
-def predict(export: Export, name: StrPath) -> None:
+def predict(export: Export, name: StrPath, journal: Journal, scheduler: str | None) -> None:
     model = load(name)
     if model.extractor is None:
         raise InputError(f"{name} can't find opinions. Train it with `absa run --extract`.")
-    for review in export.reviews:
-        review.left_out = NOT_ENGLISH if model.unfamiliar(review.text) else None
-    export.require_reviews()
-    reviews, chunk, size, done = export.reviews, list[Review](), 0, 0
-    total, start = sum(len(review.text) for review in reviews), perf_counter()
+    reviews, done, start = export.reviews, 0, perf_counter()
+    total, waiting = sum(len(review.text) for review in reviews), iter(reviews)
+    rows = (Row(Record("", review.text), left_out=NO_ASPECT) for review in reviews)
     with task(f"Reading {len(reviews):,} reviews with {name}", total) as advance:
-        for review in reviews:
-            chunk.append(review)
-            size += len(review.text)
-            if size >= CHUNK or review is reviews[-1]:
-                for prediction in model.predict([review.text for review in chunk]):
-                    chunk[prediction.index].opinions.append(prediction)
-                left = (perf_counter() - start) * (total - size) / size
-                if not done and left > LONG:
-                    faster = " --model general-fast is several times as fast." * (name == "general")
-                    notice(f"About {left / 60:.0f} minutes are left.{faster}")
-                advance(size)
-                chunk, size, done = [], 0, done + size
+        for chunk in answered(model, rows, journal, scheduler):
+            for (row, said), review in zip(chunk, waiting, strict=False):
+                review.opinions = said
+                review.left_out = None if row.left_out == NONE_FOUND else row.left_out
+            size = sum(len(row.record.text) for row, _ in chunk)
+            if not done and (left := (perf_counter() - start) * (total - size) / size) > LONG:
+                faster = " --model general-fast is several times as fast." * (name == "general")
+                notice(f"About {left / 60:.0f} minutes are left.{faster}")
+            advance(size)
+            done += size
+    export.require_reviews()
 
 
 def recall(export: Export, opinions: Path) -> None:

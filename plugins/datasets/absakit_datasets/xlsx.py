@@ -30,6 +30,8 @@ _NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,10}|-0(?=\.0*[1-9]))(?:\.([0-9]+))?")
 _DATE = re.compile(
     r"(19(?!00)|2[0-9])[0-9]{2}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?"
 )
+_CREATED = datetime(2000, 1, 1)
+"""Not the real time, so that the same rows give the same bytes."""
 _WORDS = ("text", "aspect", "category", "phrase")
 
 
@@ -51,6 +53,7 @@ def write_sheets(tables: Mapping[str, Table], out: IO[bytes]) -> None:
         settings = {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
         try:
             with xlsxwriter.Workbook(packed, settings | {"use_zip64": True}) as book:
+                book.set_properties({"created": _CREATED})
                 for name, table in tables.items():
                     _fill(book, book.add_worksheet(name), iter(table))
         except xlsxwriter.exceptions.FileCreateError as error:

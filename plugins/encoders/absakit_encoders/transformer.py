@@ -13,6 +13,7 @@ from absakit_encoders.backend import keras, tf
 from absakit_encoders.pretrained import Pretrained
 
 PARTS = ("query", "key", "value", "mix", "first_norm", "up", "down", "second_norm")
+PRODUCTS = (("query", "key", "value"), ("mix",), ("up",), ("down",))
 DROPOUT = 0.1
 """What these encoders were pretrained with."""
 
@@ -75,7 +76,6 @@ class TransformerLayer(keras.layers.Layer):  # type: ignore[misc]
             value = source.weight(f"{self.name}.{name}").T
             trained: dict[str, Any] = {name: value}
             if rank and value.ndim == 2:
-                self.frozen[name] = tf.Variable(tf.cast(value, self.compute_dtype), trainable=False)
                 rows, columns = value.shape
                 trained = {
                     f"{name}.narrow": rng.normal(0, rows**-0.5, (rows, rank)),
@@ -84,23 +84,24 @@ class TransformerLayer(keras.layers.Layer):  # type: ignore[misc]
             for key, start in trained.items():
                 self.own[key] = self.add_weight(start.shape, "zeros", autocast=False, name=key)
                 self.own[key].assign(start)
+        for parts in PRODUCTS if rank else ():
+            value = np.concatenate([source.weight(f"{self.name}.{p}.weight") for p in parts]).T
+            self.frozen[parts] = tf.Variable(tf.cast(value, self.compute_dtype), trainable=False)
 
     def call(self, x: Any, layout: Layout) -> Any:
         width, training = x.shape[-1], layout.training
         size = width // self.heads
-        q, k, v = (
-            tf.transpose(layout.padded(self._dense(x, part), self.heads, size), (0, 2, 1, 3))
-            for part in ("query", "key", "value")
-        )
+        together = layout.padded(self._dense(x, "query", "key", "value"), 3 * self.heads, size)
+        q, k, v = tf.split(tf.transpose(together, (0, 2, 1, 3)), 3, 1)
         hidden = (tf.cast(layout.mask, x.dtype)[:, None, None] - 1) * 1e4
         attention = tf.nn.softmax(tf.matmul(q, k, transpose_b=True) * size**-0.5 + hidden)
         heard = tf.transpose(self._dropout(attention, training) @ v, (0, 2, 1, 3))
         x += self._dropout(self._dense(layout.rows(heard, width), "mix"), training)
-        x = self._normalised(x, "first_norm")
-        quick = training and self.activation == "gelu"
-        wide = (_gelu if quick else keras.activations.get(self.activation))(self._dense(x, "up"))
+        x = self._normalised(x, "first_norm", training)
+        wide = self._dense(x, "up")
+        wide = tf.nn.relu(wide) if self.activation == "relu" else _gelu(wide, training)
         x += self._dropout(self._dense(wide, "down"), training)
-        return self._normalised(x, "second_norm")
+        return self._normalised(x, "second_norm", training)
 
     def _dropout(self, x: Any, training: bool) -> Any:
         """The mask is made of ready strips, since drawing each number takes a tenth of training."""
@@ -111,21 +112,31 @@ class TransformerLayer(keras.layers.Layer):  # type: ignore[misc]
         picked = keras.random.randint(count, 0, strips.shape[0], seed=self.seeds)
         return x * tf.reshape(tf.reshape(tf.gather(strips, picked), [-1])[:size], tf.shape(x))
 
-    def _dense(self, x: Any, part: str) -> Any:
-        def own(kind: str) -> Any:
-            return tf.cast(self.own[f"{part}.{kind}"].value, x.dtype)
+    def _dense(self, x: Any, *parts: str) -> Any:
+        """Several parts that read the same `x` make one product, side by side."""
 
-        if (frozen := self.frozen.get(f"{part}.weight")) is None:
-            product = x @ own("weight")
+        def own(kind: str) -> list[Any]:
+            return [tf.cast(self.own[f"{part}.{kind}"].value, x.dtype) for part in parts]
+
+        if (frozen := self.frozen.get(parts)) is None:
+            product = x @ tf.concat(own("weight"), -1)
         elif self.merged:  # the converter folds the update into the matrix
-            product = x @ (frozen + own("weight.narrow") @ own("weight.widen"))
+            updates = list(map(tf.matmul, own("weight.narrow"), own("weight.widen")))
+            product = x @ (frozen + tf.concat(updates, -1))
         else:
-            product = x @ frozen + x @ own("weight.narrow") @ own("weight.widen")
-        return tf.nn.bias_add(product, own("bias"))
+            narrow, widen = tf.concat(own("weight.narrow"), -1), _diagonal(own("weight.widen"))
+            product = x @ frozen + x @ narrow @ widen
+        return tf.nn.bias_add(product, tf.concat(own("bias"), -1))
 
-    def _normalised(self, x: Any, part: str) -> Any:
+    def _normalised(self, x: Any, part: str, training: bool) -> Any:
         weights = [self.own[f"{part}.{kind}"].value for kind in ("weight", "bias")]
-        return _normalised(x, weights, self.epsilon)
+        return (_quickly_normalised if training else _normalised)(x, weights, self.epsilon)
+
+
+def _diagonal(blocks: Sequence[Any]) -> Any:
+    width, last = blocks[0].shape[1], len(blocks) - 1
+    rows = [tf.pad(b, [(0, 0), (n * width, (last - n) * width)]) for n, b in enumerate(blocks)]
+    return tf.concat(rows, 0)
 
 
 @cache
@@ -133,8 +144,13 @@ def _strips() -> Any:
     return (np.random.default_rng(0).random((1024, 61)) >= DROPOUT) / (1 - DROPOUT)
 
 
+def _gelu(x: Any, training: bool) -> Any:
+    """OpenVINO fuses this form, and not TensorFlow's own."""
+    return _quick_gelu(x) if training else 0.5 * x * (1 + tf.math.erf(x / 2**0.5))
+
+
 @tf.custom_gradient  # type: ignore[untyped-decorator]
-def _gelu(x: Any) -> Any:
+def _quick_gelu(x: Any) -> Any:
     """Three times as quick as TensorFlow's, which needs erfc. The slope is right to within 0.03."""
     half, erf = x * 0.5, tf.math.erf(x * 0.5**0.5)
     y = half + half * erf
@@ -146,6 +162,35 @@ def _normalised(x: Any, weights: Sequence[Any], epsilon: float) -> Any:
     centred = wide - tf.reduce_mean(wide, [-1], keepdims=True)
     spread = tf.sqrt(tf.reduce_mean(centred**2, [-1], keepdims=True) + epsilon)
     return tf.cast(centred / spread * scale + shift, x.dtype)
+
+
+def _quickly_normalised(x: Any, weights: Sequence[Any], epsilon: float) -> Any:
+    """The same with its gradient written out, which takes a third as many passes over `x`."""
+
+    def forward(x: Any, scale: Any, shift: Any) -> Any:
+        def mean(values: Any) -> Any:
+            return tf.cast(values @ tf.ones((x.shape[-1], 1), x.dtype), "float32") / x.shape[-1]
+
+        def low(values: Any) -> Any:
+            return tf.cast(values, x.dtype)
+
+        centred = x - low(mean(x))
+        inverse = low(tf.math.rsqrt(mean(centred * centred) + epsilon))
+        unit = centred * inverse
+
+        def backward(above: Any) -> Any:
+            both, column, ones = above * unit, low(scale)[:, None], tf.ones_like(inverse)
+            level, along = (
+                low(tf.cast(v @ column, "float32") / x.shape[-1]) for v in (above, both)
+            )
+            sums = (
+                tf.cast(tf.matmul(ones, v, transpose_a=True)[0], "float32") for v in (both, above)
+            )
+            return (above * low(scale) - level - unit * along) * inverse, *sums
+
+        return tf.nn.bias_add(unit * low(scale), low(shift)), backward
+
+    return tf.custom_gradient(forward)(x, *map(tf.convert_to_tensor, weights))
 
 
 def each_output(

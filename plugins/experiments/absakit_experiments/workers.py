@@ -2,7 +2,6 @@
 
 import operator
 import os
-import sys
 import threading
 import time
 import warnings
@@ -17,8 +16,9 @@ from typing import Any, Self
 import loky
 import psutil
 
-from absakit import AbsaError, InputError, storage
+from absakit import InputError, storage
 from absakit.data import output_folder
+from absakit.inference import connect
 from absakit.progress import task
 
 Job = Callable[[], Any]
@@ -83,16 +83,7 @@ class Workers:
             )
             self._stack.callback(partial(pool.shutdown, kill_workers=True))  # type: ignore[call-arg]
             return pool
-        try:
-            from distributed import Client
-        except ImportError:
-            raise AbsaError(
-                f'--scheduler needs Dask: {sys.executable} -m pip install ".[dask]"'
-            ) from None
-        try:
-            client: Any = Client(self.scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
-        except (OSError, ValueError) as error:
-            raise AbsaError(f"No Dask scheduler answers at {self.scheduler}. Start one.") from error
+        client = connect(self.scheduler)
         executor: Executor = self._stack.enter_context(client).get_executor(pure=False)
         return executor
 

@@ -42,9 +42,9 @@ class TransferOptions(Options):
         manifest_of(self.model)
 
     def sources(self) -> Any:
-        from absakit.inference import folder_of
+        from absakit.inference import digest_of
 
-        return (folder_of(self.model) / "model/checksums.json").read_text()
+        return digest_of(self.model)
 
 
 @hookimpl
