@@ -1,5 +1,6 @@
 """What is kept by key: small results of training texts, and exported networks."""
 
+import os
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -31,10 +32,17 @@ def _stamp(key: str, value: bytes) -> bytes:
     return zlib.crc32(value, zlib.crc32(key.encode())).to_bytes(4)
 
 
-def prepared(cache: str, key: str, name: str, make: Callable[[Path], None]) -> Path:
-    """A folder that `make` fills once. A damaged one is made again."""
+def prepared(
+    cache: str, key: str, name: str, make: Callable[[Path], None], kept: int | None = None
+) -> Path:
+    """A folder that `make` fills once. A damaged one is made again.
+
+    Of a cache's other folders, only the `kept` that were used last stay.
+    """
     folder = cache_folder(cache) / key[:32]
     if storage.intact(folder):
+        with suppress(OSError):
+            os.utime(folder)
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
@@ -45,4 +53,8 @@ def prepared(cache: str, key: str, name: str, make: Callable[[Path], None]) -> P
                 draft.mkdir()
                 make(draft)
                 storage.seal(draft)
+    with suppress(OSError):  # another process may be clearing it too
+        others = sorted(folder.parent.glob("[0-9a-f]" * 32), key=os.path.getmtime)
+        for stale in others[:-kept] if kept else ():
+            storage.remove(stale)
     return folder

@@ -1,9 +1,10 @@
 """A frozen encoder: texts in, a vector for each token out."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,12 @@ from numpy.typing import NDArray
 from tokenizers import Encoding, Regex, Tokenizer, models, normalizers, pre_tokenizers
 
 from absakit import Span, storage
+from absakit.arrays import Indices
 from absakit.progress import task
 from absakit_encoders import cache, runtime
 from absakit_encoders.batching import by_length, mask_for
 from absakit_encoders.checkpoint import UPDATES, Checkpoint
+from absakit_encoders.runtime import Arrays
 
 MULTILINGUAL = 100_000
 """Tokens. The vocabularies of one language have up to half as many, and mBERT's has 119,547."""
@@ -53,9 +56,10 @@ class Encoder:
         self.checkpoint, self.summed, self._caching = checkpoint, list(summed), caching
         commit = [checkpoint.revision] if checkpoint.recipe > 2 else []
         commit += filter(None, [checkpoint.updates_sha256])
-        self._key = storage.digest(checkpoint.recipe, checkpoint.sha256, self.summed, *commit)
+        self.key = storage.digest(checkpoint.recipe, checkpoint.sha256, self.summed, *commit)
         self._folder = own or self._exported()
-        self._network = runtime.Exported(self._folder / "encoder.xml")
+        self.exported = runtime.Exported(self._folder / "encoder.xml")
+        self.network: Callable[[Arrays], Arrays] = self.exported
         self._tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a review is just text
         # Nor does it matter how an accent is stored, or which kind of space was typed.
@@ -109,7 +113,7 @@ class Encoder:
         if not self._caching or not sequences:
             return dict(self._compute(sequences))
         version = runtime.version()
-        keys = {ids: storage.digest(self._key, version, ids) for ids in sequences}
+        keys = {ids: storage.digest(self.key, version, ids) for ids in sequences}
         found: dict[tuple[int, ...], NDArray[Any]] = {}
 
         def missing() -> set[tuple[int, ...]]:
@@ -133,13 +137,16 @@ class Encoder:
         self, sequences: set[tuple[int, ...]]
     ) -> Iterator[tuple[tuple[int, ...], NDArray[Any]]]:
         ordered = sorted(sequences)
-        for group in by_length([len(ids) for ids in ordered]):
+
+        def encode(group: Indices) -> list[tuple[tuple[int, ...], NDArray[Any]]]:
             batch = [ordered[index] for index in group]
             mask = mask_for([len(ids) for ids in batch])
             padded = np.zeros(mask.shape, np.int32)
             padded[mask] = [token for ids in batch for token in ids]
-            (output,) = self._network([padded, mask.astype(np.int32)])
-            yield from ((ids, row[: len(ids)]) for ids, row in zip(batch, output, strict=True))
+            (output,) = self.network([padded, mask.astype(np.int32)])
+            return [(ids, row[: len(ids)]) for ids, row in zip(batch, output, strict=True)]
+
+        return chain.from_iterable(runtime.each(encode, by_length([len(ids) for ids in ordered])))
 
     def _exported(self) -> Path:
         """The encoder in the fast runtime's format."""
@@ -150,7 +157,7 @@ class Encoder:
 
             export(self.checkpoint, self.summed, folder)
 
-        return cache.prepared("encoders", self._key, self.checkpoint.name, make)
+        return cache.prepared("encoders", self.key, self.checkpoint.name, make)
 
 
 def _joined(parts: Sequence[Encoding], vectors: Sequence[NDArray[Any]]) -> Tokens:

@@ -15,7 +15,7 @@ from safetensors.numpy import load_file, save
 from absakit import LABELS, InputError, Opinion, storage
 from absakit.arrays import Floats, Indices, Probabilities, labels_of
 from absakit.protocols import WEIGHTS, Epoch, State
-from absakit_encoders import NetworkOptions, cache
+from absakit_encoders import NetworkOptions, cache, quantising, runtime
 from absakit_encoders.checkpoint import RECIPE, identify
 from absakit_encoders.encoder import Encoder, Tokens
 from absakit_encoders.runtime import Arrays, Exported
@@ -45,6 +45,8 @@ class Head(ABC, Generic[Item]):
     def __init__(self, options: Any) -> None:
         self.options = options
         self.start: Path | None = None
+        self.each: Callable[..., Iterator[Any]] = map
+        """Goes through batches: on every core, once TensorFlow no longer spreads each itself."""
 
     @property
     def multilingual(self) -> bool:
@@ -72,6 +74,10 @@ class Head(ABC, Generic[Item]):
         self, items: Sequence[Item], encoded: Encoded, rng: np.random.Generator | None
     ) -> list[Indices]:
         """Groups that need little padding. Training gives an `rng`, to vary them."""
+
+    @abstractmethod
+    def verdicts(self, opinions: Sequence[Opinion]) -> Probabilities:
+        """Every choice that the network makes about these, to tell whether 8 bits change it."""
 
     def prepare(self, items: Sequence[Item], seed: int) -> None:
         checkpoint = identify(self.options.encoder)
@@ -110,10 +116,12 @@ class Head(ABC, Generic[Item]):
     def outputs(self, items: Sequence[Item]) -> Iterator[tuple[int, Tokens, Arrays]]:
         """Each item's index, tokens and rows of the network's outputs, in no set order."""
         encoded = self.encoder.encode(item.text for item in items)
-        for group in self.batches(items, encoded, None) if items else []:
-            outputs = self.forward["network"](
-                self.inputs([items[index] for index in group], encoded)
-            )
+        groups = self.batches(items, encoded, None) if items else []
+
+        def forward(group: Indices) -> Arrays:
+            return self.forward["network"](self.inputs([items[n] for n in group], encoded))
+
+        for group, outputs in zip(groups, self.each(forward, groups), strict=True):
             for row, index in enumerate(group.tolist()):
                 yield index, encoded[items[index].text], [output[row] for output in outputs]
 
@@ -135,9 +143,11 @@ class Head(ABC, Generic[Item]):
             weights = folder / WEIGHTS
             key = storage.digest(storage.file_digest(weights), self.encoder.checkpoint, RECIPE)
             folder = cache.prepared("networks", key, "the model", partial(self._export, weights))
-        self.forward = {
+        self.forward = graphs = {
             part: Exported(folder / f"{part}.xml", exact=part in self.exact) for part in self.parts
         }
+        self.each = runtime.each
+        quantising.where_it_pays(self, self.encoder.exported, graphs["network"])
 
     def _export(self, weights: Path, folder: Path) -> None:
         self.build(0, "float32").export(load_file(weights), folder)
@@ -159,6 +169,9 @@ class PolarityHead(Head[Opinion]):
         for index, _, outputs in self.outputs(opinions):
             logits[index] = outputs[0]
         return softmax(logits)
+
+    def verdicts(self, opinions: Sequence[Opinion]) -> Probabilities:
+        return self.predict(opinions)
 
 
 def label_targets(opinions: Sequence[Opinion], options: NetworkOptions) -> Floats:

@@ -3,22 +3,26 @@
 import os
 import sys
 import threading
-from collections.abc import Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
 from absakit import AbsaError, InputError
 
 Arrays = Sequence[NDArray[Any]]
-MOST_SHAPES = 128
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+PRECISIONS = ("float32", "bfloat16", "int8")
+MOST_SHAPES = 400
 """OpenVINO keeps about 1 MB of kernels for each batch shape. Compiling afresh frees them."""
 
 
 @cache
-def _openvino() -> Any:
+def library() -> Any:
     # OpenVINO reports usage as soon as it is imported, unless this package is missing.
     sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
     import openvino
@@ -27,10 +31,11 @@ def _openvino() -> Any:
 
 
 @cache
-def _core() -> Any:
-    return _openvino().Core()
+def core() -> Any:
+    return library().Core()
 
 
+@cache
 def cores() -> int:
     """Those that this process may use, under a scheduler's affinity and a container's quota."""
     import loky
@@ -38,51 +43,82 @@ def cores() -> int:
     return int(loky.cpu_count())
 
 
+def _lowest() -> str:
+    if (chosen := os.environ.get("ABSA_PRECISION") or "int8") not in PRECISIONS:
+        raise InputError(f"ABSA_PRECISION is {chosen!r}. Set it to {', '.join(PRECISIONS)}.")
+    return chosen
+
+
 def precision() -> str:
     """bfloat16 where the processor has it. It is slower than float32 where it hasn't."""
-    chosen = os.environ.get("ABSA_PRECISION")
-    if chosen not in (None, "", "float32", "bfloat16"):
-        raise InputError(f"ABSA_PRECISION is {chosen!r}. Set it to float32 or bfloat16.")
-    native = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-    return "bfloat16" if native and chosen != "float32" else "float32"
+    native = "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    return "bfloat16" if _lowest() != "float32" and native else "float32"
+
+
+def gains_by_int8() -> bool:
+    """Only with VNNI. Without it, 8-bit products can overflow."""
+    from numpy._core._multiarray_umath import __cpu_features__ as features
+
+    return _lowest() == "int8" and bool(features.get("AVX512VNNI"))
 
 
 def version() -> str:
-    return f"{_openvino().get_version()} {precision()}"
+    return f"{library().get_version()} {precision()}"
 
 
 def export(traced: Any, path: Path) -> None:
     """Writes a traced float32 TensorFlow function as `path` and a .bin of float16 weights."""
     # Left to itself, the converter makes an output of every value that nothing reads.
-    graph = _openvino().convert_model(traced, output=[tensor.name for tensor in traced.outputs])
+    outputs = [tensor.name for tensor in traced.outputs]
+    save(library().convert_model(traced, output=outputs), path, halved=True)
+
+
+def save(graph: Any, path: Path, *, halved: bool) -> None:
     try:
-        _openvino().save_model(graph, path)
+        library().save_model(graph, path, compress_to_fp16=halved)
     except RuntimeError as error:
         raise AbsaError(f"Can't write {path}. Is the disk full?") from error
+
+
+def compiled(graph: Any, *, exact: bool) -> Any:
+    """Each core runs batches of its own, so none waits for another within an operation."""
+    settings = {
+        "INFERENCE_PRECISION_HINT": "bf16" if precision() == "bfloat16" and not exact else "f32",
+        "INFERENCE_NUM_THREADS": cores(),
+        "NUM_STREAMS": cores(),
+        "ENABLE_HYPER_THREADING": True,
+        "ENABLE_CPU_PINNING": False,  # pinned runs would pile up on the same cores
+    }
+    return core().compile_model(graph, "CPU", settings)
+
+
+def each(work: Callable[[Batch], Result], batches: Sequence[Batch]) -> Iterator[Result]:
+    """`map`, on every core. One batch's Python runs beside another's network."""
+    if min(len(batches), cores()) < 2:
+        yield from map(work, batches)
+        return
+    with ThreadPoolExecutor(cores()) as pool:
+        yield from pool.map(work, batches)
 
 
 class Exported:
     """An exported network, called on arrays. Each batch shape is fine, and so is each thread."""
 
     def __init__(self, path: Path, *, exact: bool = False) -> None:
-        self._path, self._exact, self._lock = path.resolve(), exact, threading.Lock()
+        self.path, self.exact, self._lock = path.resolve(), exact, threading.Lock()
+        self.graph = core().read_model(self.path)  # now, since a cache may drop the file
         self._shapes: set[tuple[tuple[int, ...], ...]] = set()
-
-    @cached_property
-    def _request(self) -> Any:
-        low = precision() == "bfloat16" and not self._exact
-        settings = {
-            "INFERENCE_PRECISION_HINT": "bf16" if low else "f32",
-            "INFERENCE_NUM_THREADS": cores(),
-            "ENABLE_HYPER_THREADING": True,
-            "ENABLE_CPU_PINNING": False,  # pinned runs would pile up on the same cores
-        }
-        return _core().compile_model(self._path, "CPU", settings).create_infer_request()
+        self._compiled: Any = None
+        self._idle: list[Any] = []
 
     def __call__(self, inputs: Arrays) -> Arrays:
         with self._lock:
             self._shapes.add(tuple(array.shape for array in inputs))
-            if len(self._shapes) > MOST_SHAPES:
-                self._shapes.clear()
-                self.__dict__.pop("_request", None)
-            return tuple(self._request.infer(list(inputs)).to_tuple())
+            if self._compiled is None or len(self._shapes) > MOST_SHAPES:
+                self._compiled, self._idle, self._shapes = None, [], set()
+                self._compiled = compiled(self.graph, exact=self.exact)
+            idle = self._idle
+            request = idle.pop() if idle else self._compiled.create_infer_request()
+        outputs = tuple(request.infer(list(inputs)).to_tuple())
+        idle.append(request)
+        return outputs

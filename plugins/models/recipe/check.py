@@ -30,7 +30,7 @@ def main() -> None:
     model, results = absakit.load(sys.argv[1]), defaultdict(list)
     for review in marked.read(Path(__file__).with_name("checks.txt")):
         results[review.kind].append(right(model, review))
-    for kind, own in (*results.items(), ("all", [x for own in results.values() for x in own])):
+    for kind, own in (*results.items(), ("all", [x for each in results.values() for x in each])):
         print(f"{kind}: {sum(own)} of {len(own)} ({sum(own) / len(own):.0%})")
 
 

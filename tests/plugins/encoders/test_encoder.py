@@ -58,7 +58,7 @@ def test_the_cache_is_used_and_damage_to_it_is_never_read(monkeypatch, tmp_path,
 
     def encode():
         fresh = Encoder(identify(TINY), [1, 2], caching=True)
-        return fresh.encode([TEXT, TEXT])[TEXT].vectors, "_request" in vars(fresh._network)
+        return fresh.encode([TEXT, TEXT])[TEXT].vectors, fresh.exported._compiled is not None
 
     first, _ = encode()
     (entry,) = (path for path in (tmp_path / "vectors").rglob("*") if path.is_file())

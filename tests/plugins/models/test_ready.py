@@ -44,8 +44,8 @@ def test_no_ready_model_trains_on_what_it_is_checked_on():
 def test_a_third_party_ships_a_model_and_a_folder_of_that_name_wins(plugin, words_run):
     plugin(
         "mine",
-        "import absakit, pathlib\n@absakit.hookimpl\ndef absa_models():\n return "
-        f"[absakit.Component('mine', '', absakit.Options, lambda: pathlib.Path({str(words_run)!r}))]",
+        "import absakit, pathlib as p\n@absakit.hookimpl\ndef absa_models():\n return "
+        f"[absakit.Component('mine', '', absakit.Options, lambda: p.Path({str(words_run)!r}))]",
     )
     assert {entry.name for entry in registry.of_kind("model")} == {"mine", *NAMES}
     assert json_lines(absa("predict mine --text 'Great pizza' --aspect pizza").stdout)[0][

@@ -1,18 +1,18 @@
 """Between sheets and questions, and the joint network's arrays."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from absakit import LABELS, Span
-from absakit.arrays import Floats
+from absakit import LABELS, Opinion, Span
+from absakit.arrays import Floats, Indices, Probabilities
 from absakit_encoders.batching import mask_for
 from absakit_encoders.encoder import Tokens
-from absakit_encoders.heads import Encoded
+from absakit_encoders.heads import Encoded, softmax
 from absakit_encoders.runtime import Arrays
 from absakit_finetune.joint.layout import LAYOUTS, Layout
 from absakit_finetune.joint.sheets import IMPLICIT, Question, Sheet, worded
@@ -22,6 +22,7 @@ from absakit_finetune.top import TopHead, padded, parts_of
 if TYPE_CHECKING:
     from absakit_encoders.trainer import Network
 
+Result = TypeVar("Result")
 Asked = Sequence[Collection[Question]]
 """The questions about each text of a batch."""
 
@@ -31,7 +32,7 @@ class Reading:
     """A batch of texts that the network has read, so that questions about them cost little."""
 
     head: "JointHead"
-    places: list[int]
+    texts: list[str]
     tokens: list[Tokens]
     states: NDArray[Any]
     mask: NDArray[Any]
@@ -60,13 +61,27 @@ class JointHead(TopHead[Sheet]):
         hints = LAYOUTS + len(self._hints)
         return JointNetwork(self.encoder, self.options, hints, len(self.categories), seed, dtype)
 
-    def read(self, texts: Sequence[str]) -> Iterator[Reading]:
+    def read(self, texts: Sequence[str], use: Callable[[Reading], Result]) -> Iterator[Result]:
+        """What `use` makes of each batch. Several may be under way at once."""
         sheets, encoded = [Sheet(text) for text in texts], self.encoder.encode(texts)
-        for group in self.batches(sheets, encoded, None) if texts else []:
+
+        def read(group: Indices) -> Result:
             own = [texts[place] for place in group]
             vectors, mask = padded(own, encoded)
             states, tags = self.forward["network"]([vectors, mask])
-            yield Reading(self, group.tolist(), [encoded[text] for text in own], states, mask, tags)
+            return use(Reading(self, own, [encoded[text] for text in own], states, mask, tags))
+
+        return self.each(read, self.batches(sheets, encoded, None) if texts else [])
+
+    def verdicts(self, opinions: Sequence[Opinion]) -> Probabilities:
+        """Each token's tags, and each aspect's polarity."""
+        asked = {opinion.text: [Question(opinion.span or IMPLICIT)] for opinion in opinions}
+
+        def logits(reading: Reading) -> NDArray[Any]:
+            said = reading.ask([asked[text] for text in reading.texts])[0]
+            return np.concatenate([reading.tags[reading.mask > 0].reshape(-1, 3), said[:, 0, 1:4]])
+
+        return softmax(np.concatenate(list(self.read(list(asked), logits))))
 
     def questions(self, tokens: Sequence[Tokens], asked: Asked, among: Asked) -> Arrays:
         """A question's hints tell how its aspect and phrase lie `among` the text's others."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from absakit.protocols import Found, State
 from absakit_encoders.heads import label_targets, softmax
 from absakit_finetune import JointOptions
 from absakit_finetune.joint.decoding import Skills
-from absakit_finetune.joint.head import JointHead
+from absakit_finetune.joint.head import JointHead, Reading
 from absakit_finetune.joint.sheets import IMPLICIT, Question, worded
 from absakit_finetune.joint.textbook import Textbook
 from absakit_finetune.joint.windows import Window, windows
@@ -87,18 +88,17 @@ class Joint:
                 aspect = (span[0] - left, span[1] - left) if span else IMPLICIT
                 question = Question(aspect, None, opinion.category)
                 asked[opinion.text[left:right]].append((index, left, question))
-        texts = list(asked)
-        for reading in self._head.read(texts):
-            batch = [asked[texts[place]] for place in reading.places]
+
+        def answers(reading: Reading) -> list[tuple[int, Any, Any, Any]]:
+            batch = [asked[text] for text in reading.texts]
             said, attention = reading.ask([[question for *_, question in own] for own in batch])
-            for row, own_asked in enumerate(batch):
-                for column, (index, left, _) in enumerate(own_asked):
-                    yield (
-                        index,
-                        reading.tokens[row].offsets + left,
-                        said[row, column],
-                        attention[row, column],
-                    )
+            return [
+                (index, tokens.offsets + left, said[row, column], attention[row, column])
+                for row, (own, tokens) in enumerate(zip(batch, reading.tokens, strict=True))
+                for column, (index, left, _) in enumerate(own)
+            ]
+
+        return chain.from_iterable(self._head.read(list(asked), answers))
 
     def find(self, texts: Sequence[str]) -> list[list[Found]]:
         cuts = [
@@ -107,21 +107,22 @@ class Joint:
         ]
         pieces = list({piece: None for own in cuts for _, piece in own if piece.strip()})
         within: dict[str, list[tuple[Question, NDArray[Any]]]] = defaultdict(list)
-        for reading in self._head.read(pieces):
-            batch = [pieces[place] for place in reading.places]
-            asked = list(map(self._skills.candidates, batch, reading.tokens, reading.tags))
-            said = reading.ask(asked)[0]
-            chosen = partial(self._skills.opinions, categories=self._head.categories)
-            found = list(map(chosen, asked, said))
-            judged = [list(map(self._skills.judged, own)) for own in found]
-            odds = softmax(reading.ask(judged, asked)[0][..., 1:4])
-            within |= {
-                piece: list(zip(*own, strict=False))
-                for piece, *own in zip(batch, found, odds, strict=True)
-            }
+        within.update(chain.from_iterable(self._head.read(pieces, self._opinions)))
         return [
             _gathered(text, [(window, within[piece]) for window, piece in own])
             for text, own in zip(texts, cuts, strict=True)
+        ]
+
+    def _opinions(self, reading: Reading) -> list[tuple[str, list[tuple[Question, Any]]]]:
+        """Each text, with its opinions and their probabilities."""
+        asked = list(map(self._skills.candidates, reading.texts, reading.tokens, reading.tags))
+        chosen = partial(self._skills.opinions, categories=self._head.categories)
+        found = list(map(chosen, asked, reading.ask(asked)[0]))
+        judged = [list(map(self._skills.judged, own)) for own in found]
+        odds = softmax(reading.ask(judged, asked)[0][..., 1:4])
+        return [
+            (text, list(zip(*own, strict=False)))
+            for text, *own in zip(reading.texts, found, odds, strict=True)
         ]
 
     def get_state(self, resumable: bool) -> State:
