@@ -1,7 +1,6 @@
-"""What absakit is measured against. Each prints its result as JSON.
+"""The baselines that need only absakit's own libraries. Each prints its result as JSON.
 
 baselines.py training LENGTHS.json    stock Keras layers
-baselines.py prediction FILE.jsonl    transformers on PyTorch
 baselines.py throughput               one large matrix product
 """
 
@@ -79,40 +78,24 @@ def training(path):
     return {"seconds": min(times)}
 
 
-def prediction(path):
-    """BERT-base once for each pair: bfloat16 where the processor has it, by length, batch 32."""
-    import torch
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-    rows = [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
-    dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
-    tokenizer = AutoTokenizer.from_pretrained("bert-base-uncased")
-    model = AutoModelForSequenceClassification.from_pretrained("bert-base-uncased", dtype=dtype)
-
-    @torch.inference_mode()
-    def predict(rows):
-        pairs = [tokenizer(row["text"], row["aspect"], truncation=True) for row in rows]
-        pairs.sort(key=lambda pair: len(pair["input_ids"]))
-        for first in range(0, len(pairs), 32):
-            model(**tokenizer.pad(pairs[first : first + 32], return_tensors="pt")).logits.argmax(1)
-
-    predict([{"text": "Warm up.", "aspect": "Warm"}])
-    start = perf_counter()
-    predict(rows)
-    return {"seconds": perf_counter() - start}
-
-
 def throughput():
-    import tensorflow as tf
+    """On every core, in the precision that prediction uses."""
+    from absakit_encoders import int8, runtime
 
-    from absakit_encoders.runtime import precision
-
-    matrix, times = tf.cast(tf.random.normal((3000, 3000)), precision()), []
-    for _ in range(8):
+    openvino, rng, side = runtime.library(), np.random.default_rng(0), 2048
+    x, weights = (rng.normal(size=(side, side)).astype(np.float32) for _ in range(2))
+    given = openvino.opset13.parameter(x.shape, np.float32)
+    graph = openvino.Model([openvino.opset13.matmul(given, weights, False, False)], [given])
+    runtime.save(graph, path := Path("product.xml"), halved=True)
+    if small := runtime.gains_by_int8():
+        int8.write(runtime.Exported(path), [[x]], path := Path("small.xml"))
+    network, times = runtime.Exported(path), []
+    for _ in range(4):
         start = perf_counter()
-        (matrix @ matrix).numpy()
-        times.append(perf_counter() - start)
-    return {"seconds": min(times), "flops": 2 * 3000**3, "precision": precision()}
+        list(runtime.each(network, [[x]] * 4 * runtime.cores()))
+        times.append((perf_counter() - start) / 4 / runtime.cores())
+    precision = "int8" if small else runtime.precision()
+    return {"seconds": min(times), "flops": 2 * side**3, "precision": precision}
 
 
 if __name__ == "__main__":

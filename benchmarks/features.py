@@ -1,6 +1,6 @@
 """Times one feature through the Python API, once what it needs is loaded, and prints JSON.
 
-features.py FEATURE [FILE [RUN | PRESET]]
+features.py FEATURE [FILE [MODEL]]
 """
 
 import json
@@ -10,11 +10,11 @@ from time import perf_counter
 
 import absakit
 from absakit.data import focus
-from absakit.training import layers, resolve, score
+from absakit.training import resolve
 
 WARM = absakit.Opinion("Warm up.", 0, 4, None, "neutral")
-BERT_FLOPS = 2 * 12 * 12 * 768**2
-"""For each token: twelve layers of twelve square matrices."""
+JOINT_UPDATES = (80, 30)
+"""For the small encoder, and for the large."""
 
 
 def timed(work):
@@ -37,30 +37,6 @@ def ontology(path):
     return timed(lambda: reasoner.predict([focus(opinion) for opinion in opinions]))
 
 
-def scoring(path):
-    opinions, config = absakit.read(path).opinions, resolve()
-    score(config, [WARM])
-    return timed(lambda: score(config, opinions))
-
-
-def export():
-    from absakit_encoders.checkpoint import identify
-    from absakit_encoders.encoder import Encoder
-
-    classifier = resolve().classifier.build()
-    checkpoint = identify(classifier.options.encoder)
-    checkpoint.folder()  # the download is not timed
-    return timed(lambda: Encoder(checkpoint, classifier.summed(checkpoint.depth), caching=False))
-
-
-def encoding(path, run):
-    encoder, texts = absakit.load(run).hybrid.network.encoder, {}
-    opinions = absakit.read(path).opinions
-    encoder.encode([WARM.text])
-    result = timed(lambda: texts.update(encoder.encode(focus(o).text for o in opinions)))
-    return result | {"flops": BERT_FLOPS * sum(map(len, texts.values()))}
-
-
 def prediction(path, run):
     model, opinions = absakit.load(run), absakit.read(path).opinions
     model.judge([WARM])
@@ -73,16 +49,50 @@ def extraction(path, run):
     return timed(lambda: model.predict(texts))
 
 
-def training(path, preset=None):
+def suggesting(path, run):
+    model = absakit.load(run)
+    model.predict(["The soup was warm."])
+    return timed(lambda: absakit.suggest(model, path, 50))
+
+
+def analysis(path, run):
+    analyse = absakit.analyse
+    return timed(lambda: analyse(path, run, out=f"api-{path}"))
+
+
+def further(path, run):
+    return timed(lambda: absakit.run(start_from=run, train=path, out=f"api-{path}"))
+
+
+def joint(path, encoder, rank):
+    """The second epoch of every layer, with each batch's texts written down for the peer."""
+    settings = {"classifier.layers": 12, "classifier.rank": int(rank), "classifier.batch_size": 12}
+    config = resolve({"classifier": "joint", "extract": True, "encoder": encoder}, settings)
+    data, network, epochs = absakit.read(path), config.classifier.build(), [[], []]
+    network.study(data.passages)
+    network.prepare(data.opinions, 0)
+    inputs = network._head.inputs
+    for seed, batches in enumerate(epochs):
+
+        def noted(sheets, encoded, batches=batches):
+            batches.append([sheet.text for sheet in sheets])
+            return inputs(sheets, encoded)
+
+        network._head.inputs = noted
+        epoch = absakit.Epoch(seed, config.classifier.options, JOINT_UPDATES[int(rank) > 0])
+        result = timed(lambda epoch=epoch: network.train(data.opinions, epoch))
+    Path("batches.json").write_text(json.dumps(epochs))
+    return result | {"texts": sum(map(len, epochs[1]))}
+
+
+def training(path):
     """The better of two epochs, on cached vectors, after the step has been traced."""
-    config = resolve(*layers(preset))
+    config = resolve()
     opinions, classifier = absakit.read(path).opinions, config.classifier.build()
     classifier.prepare(opinions, 0)
     classifier.train(opinions, absakit.Epoch(0, config.classifier.options, 1))
     epochs = [absakit.Epoch(seed, config.classifier.options) for seed in (1, 2)]
     seconds = min(timed(lambda e=e: classifier.train(opinions, e))["seconds"] for e in epochs)
-    if preset:
-        return {"seconds": seconds}
     lengths = [classifier.inputs([o], classifier.encoder.encode([o.text]))[1::2] for o in opinions]
     lengths = [[int(part[0]) for part in parts] for parts in lengths]
     Path(path).with_suffix(".lengths").write_text(json.dumps(lengths))

@@ -1,21 +1,28 @@
-"""The benchmark's input files, made from SemEval-2016."""
+"""The benchmark's input files."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 import absakit
 from absakit import data, registry
 
+LANGUAGES = Path(__file__).parents[1] / "plugins/encoders/absakit_encoders/samples.txt"
+
+
+def named(name, part):
+    return absakit.read(registry.find("dataset", name).load()()[part]).opinions
+
 
 def write_all(folder, sizes):
-    """Writes `test`, `epoch`, `few`, and `short-N` and `long-N`, as .jsonl and .txt."""
-    train, test = (
-        absakit.read(p).opinions for p in registry.find("dataset", "semeval2016").load()()
-    )
+    """Writes `test`, `epoch`, `few`, `short-N` and `long-N`, as .jsonl and as raw texts in .txt."""
+    train = named("semeval2016", 0)
+    test = [o for name in ("semeval2016", "semeval2014-laptops", "mams") for o in named(name, 1)]
     sets = {"test": test, "epoch": train[:1504], "few": train[:100]}
     rng = np.random.default_rng(0)
-    sentences = list({opinion.text: opinion for opinion in train + test}.values())
+    sentences = list({o.text: o for o in train + named("semeval2014-laptops", 0)}.values())
+    foreign = LANGUAGES.read_text("utf-8").partition("\n\n")[2].replace("[", "").replace("]", "")
     for size in sizes:
         short, long = [], []
         for number in range(size):
@@ -27,9 +34,12 @@ def write_all(folder, sizes):
             ]
             long.append(_within("".join(others[:5]), short[-1], " " + "".join(others[5:])))
         sets |= {f"short-{size}": short, f"long-{size}": long}
+        mixed = [f"{n} {text}\n" for n, text in enumerate(rng.choice(foreign.splitlines(), size))]
+        (folder / f"languages-{size}.txt").write_text("".join(mixed), "utf-8")
     for name, opinions in sets.items():
         data.write(map(data.fields, opinions), folder / f"{name}.jsonl")
-        (folder / f"{name}.txt").write_text("".join(o.text + "\n" for o in opinions), "utf-8")
+        texts = dict.fromkeys(opinion.text for opinion in opinions)
+        (folder / f"{name}.txt").write_text("".join(text + "\n" for text in texts), "utf-8")
     return {name: len(opinions) for name, opinions in sets.items()}
 
 

@@ -10,8 +10,6 @@ import os
 import subprocess
 import sys
 import tempfile
-from functools import partial
-from itertools import product
 from pathlib import Path
 from time import perf_counter
 
@@ -20,8 +18,11 @@ import inputs
 from absakit.storage import cache_folder
 
 HERE = Path(__file__).resolve().parent
-GOAL = "run --data semeval2016 --scorer swn-aux --curriculum one-pass --k 4"
 UNTRAINED = "--set training.updates=1 --set training.curve_size=0"
+BERT, ROBERTA = "bert-base-uncased", "FacebookAI/roberta-base"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+BASE, SMALL = 2 * 12 * 12 * 768**2, 2 * 6 * 12 * 384**2
+"""Operations for each token: a layer has twelve square matrices' worth of weights."""
 
 
 def measure(*command):
@@ -59,111 +60,119 @@ def header(*cells):
     row(*["---"] * len(cells))
 
 
-def whole_commands():
-    header("command", "seconds", "peak GB")
-
-    def show(name, result):
-        row(name, f"{result['seconds']:.2f}", f"{result['gb']:.1f}")
-
-    show("exporting BERT, once for each machine", api("export"))
-    show("goal run, no cached vectors", absa(f"{GOAL} --out default"))
-    show("goal run, cached vectors", absa(f"{GOAL} --out again"))
-    # The extractor must find aspects for its time to mean anything. The classifiers need no skill.
-    absa(f"run --preset fast --extract {UNTRAINED} --out fast")
+def starting():
+    # These need no skill to be timed.
+    absa(f"run --data semeval2016 {UNTRAINED} --out default")
     absa(f"run --preset best {UNTRAINED} --train few.jsonl --out best")
-    show("`absa list`", absa("list"))
-    for run in ("default", "fast", "best"):
-        show(f"`absa predict --text`, {run}", absa(f"predict {run} --text Fine-tea --aspect tea"))
+    header("command", "first use, seconds", "then", "peak GB")
+    lines = {"list": "list", "predict default": "predict default --text Fine-tea --aspect tea"}
+    for model in ("general-fast", "general", "multilingual"):
+        lines[f"predict {model}"] = f"predict {model} --text Fine-tea"
+    for name, line in lines.items():
+        first, *later = (absa(line) for _ in range(4))
+        best = min(later, key=lambda result: result["seconds"])
+        row(f"`{name}`", f"{first['seconds']:.1f}", f"{best['seconds']:.2f}", f"{best['gb']:.1f}")
 
 
-def side_by_side(counts, torch_python):
-    baselines = HERE / "baselines.py"
-    peak = measure(sys.executable, baselines, "throughput")
-    limit = peak["flops"] / peak["seconds"]
-    print(f"\nA large matrix product runs at {limit / 1e9:.0f} GFLOPS in {peak['precision']}.")
-    header("task", "input", "opinions/s", "against baseline", "share of that", "peak GB")
+def predicting(count, peers):
+    limit = measure(sys.executable, HERE / "baselines.py", "throughput")
+    rate = limit["flops"] / limit["seconds"]
+    print(f"\nA large product in {limit['precision']}: {rate / 1e9:.0f} billion operations/s.")
+    header("path", "aspects", "opinions/s", "against the baseline", "share of that rate", "peak GB")
 
-    def show(task, name, result, baseline=None, flops=None):
-        ratio = f"{baseline['seconds'] / result['seconds']:.1f}×" if baseline else ""
-        share = f"{flops / result['seconds'] / limit:.0%}" if flops else ""
-        row(
-            task,
-            name,
-            f"{counts[name] / result['seconds']:,.0f}",
-            ratio,
-            share,
-            f"{result['gb']:.1f}",
-        )
+    def show(name, kind, result, baseline, flops):
+        seconds = result["seconds"]
+        share = f"{flops / seconds / rate:.0%}" if flops else ""
+        ratio = f"{baseline['seconds'] / seconds:.2f}×"
+        row(name, kind, f"{count / seconds:,.0f}", ratio, share, f"{result['gb']:.1f}")
+
+    for encoder, flops, models in [
+        (MINILM, SMALL, ["general-fast"]),
+        (ROBERTA, BASE, ["general"]),
+        (BERT, BASE, ["default", "best"]),
+    ]:
+        peer = measure(peers, HERE / "peers.py", "onnx", encoder, "test.jsonl")
+        print(f"{encoder}: ONNX Runtime fused {peer['fused']}", file=sys.stderr)
+        once = flops * (peer["raw"]["tokens"] - peer["given"]["tokens"])
+        for kind in ["given", "raw"][: 1 if encoder == BERT else 2]:
+            own, name = peer[kind], f"ONNX Runtime, {encoder.rpartition('/')[2]}"
+            show(name, kind, peer | own, own, flops * own["tokens"])
+            feature = (
+                ("prediction", "test.jsonl") if kind == "given" else ("extraction", "test.txt")
+            )
+            for model in models:
+                large = 2 * (1024 / 768) ** 2 if model == "best" else 1
+                show(f"`{model}`", kind, api(*feature, model), own, once * large)
+
+
+def training(count, peers):
+    header("training", "a second", "the baseline", "against it")
+
+    def show(name, n, *both):
+        ours, theirs = (n / result["seconds"] for result in both)
+        row(name, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.2f}×")
 
     ours = api("training", "epoch.jsonl")
-    baseline = measure(sys.executable, baselines, "training", "epoch.lengths")
-    show("training baseline", "epoch", baseline, baseline, ours["flops"])
-    show("training `lcr-rot-hop++`", "epoch", ours, baseline, ours["flops"])
-    show("training `finetune`, fast", "epoch", api("training", "epoch.jsonl", "fast"))
-    for name in ("test", "short-650"):
-        file = f"{name}.jsonl"
-        baseline, encoding = (
-            measure(torch_python, baselines, "prediction", file),
-            api("encoding", file, "default"),
+    baseline = measure(sys.executable, HERE / "baselines.py", "training", "epoch.lengths")
+    show("`lcr-rot-hop++`, opinions", count, ours, baseline)
+    for encoder, rank in [(MINILM, 0), (ROBERTA, 32)]:
+        ours = api("joint", "epoch.jsonl", encoder, rank)
+        peer = measure(peers, HERE / "peers.py", "training", encoder, rank, "batches.json")
+        show(
+            f"`joint`, {encoder.rpartition('/')[2]}, rank {rank}, texts", ours["texts"], ours, peer
         )
-        show("prediction baseline", name, baseline, baseline)
-        show("encoding alone", name, encoding, None, encoding["flops"])
-        for run in ("default", "fast", "best"):
-            flops = encoding["flops"] if run == "default" else None
-            show(f"prediction, {run}", name, api("prediction", file, run), baseline, flops)
 
 
-def each_feature(sizes, patience):
-    predict = "predict {run} {file} -o out.csv"
+def each_feature(sizes):
+    predict, fast = "predict {run} {file} -o out.csv", "general-fast"
     features = [
-        ("reading", None, "data {file}"),
-        ("ontology", None, "ontology evaluate {file}"),
-        ("scoring", None, None),
-        ("prediction", "default", predict),
-        ("prediction", "fast", predict),
-        ("extraction", "fast", predict),
+        ("reading", None, "data {file}", ["long.jsonl"]),
+        ("ontology", None, "ontology evaluate {file}", ["long.jsonl"]),
+        ("prediction", "default", predict, ["short.jsonl"]),
+        ("extraction", fast, predict, ["short.txt", "long.txt"]),
+        ("extraction", "multilingual", predict, ["languages.txt"]),
+        ("suggesting", fast, "suggest {run} {file} -n 50 -o out.xlsx", ["short.txt"]),
+        ("analysis", fast, "analyse {file} --model {run} --out of-{file}", ["long.txt"]),
     ]
-    header("seconds (peak GB)", "texts", "through", *(f"{size:,}" for size in sizes))
-    for (feature, run, line), length in product(features, ("short", "long")):
-        paths = [f"{length}-{n}.{'txt' if feature == 'extraction' else 'jsonl'}" for n in sizes]
-        ways = {"API": [partial(api, feature, path, *filter(None, [run])) for path in paths]}
-        if line:
-            ways["command"] = [partial(absa, line.format(run=run, file=path)) for path in paths]
-        for way, (one, some, many) in ways.items():
-            results = [one(), some()]
-            expected = (results[1]["seconds"] - results[0]["seconds"]) * sizes[2] / sizes[1]
-            results += [many()] if expected <= patience else []
-            cells = [f"{result['seconds']:.3g} ({result['gb']:.1f})" for result in results]
-            row(", ".join(filter(None, [feature, run])), length, way, *[*cells, ""][:3])
+    header(
+        "seconds (peak GB)",
+        "texts",
+        *(f"{way}, {n:,}" for way in ("API", "command") for n in sizes),
+    )
+
+    def show(feature, run, line, kind, paths):
+        results = [api(feature, path, *filter(None, [run])) for path in paths]
+        results += [absa(line.format(run=run, file=path)) for path in paths]
+        cells = [f"{result['seconds']:.2f} ({result['gb']:.1f})" for result in results]
+        row(", ".join(filter(None, [feature, run])), kind, *cells)
+
+    absa(f"analyse short-{sizes[0]}.txt --model {fast} --out warm")
+    for *feature, kinds in features:
+        for kind, suffix in (name.split(".") for name in kinds):
+            show(*feature, kind, [f"{kind}-{size}.{suffix}" for size in sizes])
+    header("seconds (peak GB)", "labels", "API", "command")
+    show("further", fast, "run --from {run} --train {file} --out of-{file}", 100, ["few.jsonl"])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--torch-python", default=sys.executable, help="a Python with PyTorch")
-    parser.add_argument("--largest", type=int, default=20_000, help="opinions in the largest input")
-    parser.add_argument(
-        "--patience",
-        type=float,
-        default=300,
-        help="skip the largest input where, at the rate on 650, it would take more seconds",
-    )
+    parser.add_argument("--peers", default=sys.executable, help="a Python that runs peers.py")
+    parser.add_argument("--largest", type=int, default=1000, help="texts in the largest input")
     arguments = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    sizes = [1, 650, arguments.largest]
+    sizes = [10, arguments.largest]
     with tempfile.TemporaryDirectory() as scratch:
         counts = inputs.write_all(Path(scratch), sizes)
         # Downloads are not timed, so those in the user's cache are used where they are.
         os.environ["ABSA_DATA"] = str(
             Path(os.environ.get("ABSA_DATA") or cache_folder("downloads")).resolve()
         )
-        os.environ["NLTK_DATA"] = str(
-            Path(os.environ.get("NLTK_DATA") or cache_folder("nltk_data")).resolve()
-        )
         os.environ["ABSA_CACHE"] = str(Path(scratch) / "cache")
         os.chdir(scratch)
-        whole_commands()
-        side_by_side(counts, arguments.torch_python)
-        each_feature(sizes, arguments.patience)
+        starting()
+        predicting(counts["test"], arguments.peers)
+        training(counts["epoch"], arguments.peers)
+        each_feature(sizes)
 
 
 if __name__ == "__main__":

@@ -6,18 +6,26 @@ import venv
 from pathlib import Path
 
 import pytest
-from support import QUICK, QUICK_FLAGS, ROOT, absa, absa_json, template
+from support import QUICK, QUICK_FLAGS, ROOT, absa, absa_json, template, write
 
 import absakit
 from absakit.authoring.scaffold import KINDS
 from absakit.testing import check
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"reader", "command"}))
 def test_every_template_passes_and_runs(plugin, kind):
     plugin("mine", template(kind))
     check("mine")
     assert absakit.run(QUICK | {kind: "mine"}).metrics["test"]["accuracy"] > 0.5
+
+
+def test_a_new_reader_and_a_new_command_work_together(plugin):
+    plugin("piped", template("reader", "piped"))
+    plugin("commonest", template("command", "commonest"))
+    check("piped"), check("commonest")
+    write("in.txt", "#piped\nCold soup | soup | negative\nFine soup | soup | positive\n")
+    assert re.search(r"soup +2", absa("commonest in.txt").stdout)
 
 
 @pytest.mark.slow

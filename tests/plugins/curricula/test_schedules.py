@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from absakit import LABELS, Course, CurriculumOptions, Opinion
-from absakit_curricula import CompetenceOptions, schedules
+from absakit_curricula import CompetenceOptions, SmallLossOptions, SuperLossOptions, schedules
 
 examples = st.lists(st.tuples(st.integers(0, 5), st.sampled_from(LABELS)), min_size=1, max_size=60)
 
@@ -53,3 +53,18 @@ def test_self_paced_ranks_again_by_loss():
     options = CurriculumOptions(k=3)
     made = course([(n, "positive") for n in range(6)], options, lambda: -np.arange(6.0))
     assert [s.tolist() for s in schedules.self_paced(made, options)][:2] == [[0, 1], [5, 4, 3, 2]]
+
+
+def test_small_loss_leaves_out_a_growing_share_of_the_highest_losses():
+    options = SmallLossOptions(k=4, drop=0.4, ramp=2)
+    made = course([(0, "positive")] * 10, options, lambda: -np.arange(10.0))
+    least = [stage.indices.min() for stage in schedules.small_loss(made, options)]
+    assert least == [0, 2, 4, 4]
+
+
+def test_superloss_gives_the_confidence_that_minimises_its_loss():
+    options, losses = SuperLossOptions(k=2, regularity=1), np.array([0.5, 0.9, 1.0, 1.6])
+    *_, last = schedules.superloss(course([(0, "positive")] * 4, options, lambda: losses), options)
+    sigma = np.linspace(0.01, 2.5, 10_000)[:, None]
+    best = sigma[((losses - 1) * sigma + np.log(sigma) ** 2).argmin(0), 0]
+    assert last.weights == pytest.approx(best, abs=1e-3)

@@ -11,6 +11,7 @@ from support import ROOT, SAMPLE, absa, absa_json, json_lines, write
 import absakit
 from absakit import registry, storage
 from absakit.inference import folder_of
+from absakit.protocols import WEIGHTS
 
 RECIPE = ROOT / "plugins/models/recipe"
 NAMES = ["general", "general-fast", "multilingual"]
@@ -90,3 +91,12 @@ def test_a_suggested_workbook_trains_once_its_rows_are_checked():
     assert run.metrics["test"]["accuracy"] >= before["test"]["accuracy"] - 0.03
     (said,) = run.load().predict(["The soup was awful."])
     assert (said.aspect, said.phrase, said.category) == ("soup", "awful", "MINE")
+
+
+@slow
+def test_the_papers_network_reads_a_ready_models_vectors_and_keeps_its_own_copy():
+    settings = {"classifier.units": 16, "training.max_epochs": 4, "classifier.learning_rate": 0.01}
+    run = absakit.run(settings, encoder="general-fast", ontology="none")
+    assert run.metrics["network"]["accuracy"] > 0.8
+    copy, weights = run.folder / "model/network", folder_of("general-fast") / "model/network"
+    assert (copy / "updates.safetensors").read_bytes() == (weights / WEIGHTS).read_bytes()
