@@ -6,13 +6,16 @@ from support import QUICK_FLAGS, absa, write
 ESCAPE = "\x1b[2J"
 
 
+@pytest.mark.slow
 def test_control_characters_reach_no_terminal_and_no_page():
     path = write(
         "a.csv", f"text,aspect,polarity\nBad tea,tea,x{ESCAPE}\nBad {ESCAPE} pie,pie,neg\n"
     )
     assert "\x1b" not in absa("data", path, status=2).stderr
     absa("report", path)
-    assert "Bad ␛[2J" in Path("a.html").read_text()
+    page = Path("a.html").read_text()
+    assert "[2J" in page
+    assert "\x1b" not in page
 
 
 @pytest.mark.slow

@@ -23,7 +23,9 @@ MOST = 11
 MOST_ASPECTS = 400
 WORDS = 12
 ALIKE = 0.68
-"""The likeness from which an aspect is one of those topics, or two clusters are one."""
+"""The likeness from which an aspect is one of those topics."""
+SAME = 0.72
+"""The likeness from which two clusters are one."""
 LEAST_SHARE = 0.005
 """Of all opinions. A smaller topic is not kept."""
 
@@ -31,7 +33,7 @@ LEAST_SHARE = 0.005
 def discover(opinions: Sequence[Prediction], meanings: Meanings) -> Topics:
     counts = Counter(plain(opinion.aspect) for opinion in opinions if opinion.aspect)
     aspects = sorted(counts.keys() - {OTHER}, key=lambda x: (-counts[x], x))[:MOST_ASPECTS]
-    topics, free = {name: list(words) for name, words in EVERYWHERE.items()}, []
+    topics, free = {name: list(words) for name, words in EVERYWHERE.items()}, list[str]()
     owners = {word: name for name, own in EVERYWHERE.items() for word in (name, *own)}
     likeness = meanings.of(aspects) @ meanings.of(list(owners)).T
     for aspect, own in reversed(list(zip(aspects, likeness, strict=True))):
@@ -59,7 +61,7 @@ def _clusters(aspects: list[str], counts: Counter[str], meanings: Meanings) -> l
     while True:
         centres = unit(np.stack([weights[group] ** 0.5 @ vectors[group] for group in groups]))
         likeness = np.triu(centres @ centres.T, 1)
-        if likeness.max() < ALIKE:
+        if likeness.max() < SAME:
             break
         first, second = divmod(int(likeness.argmax()), len(groups))
         groups[first] = sorted(groups[first] + groups.pop(second))

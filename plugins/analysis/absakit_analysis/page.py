@@ -17,6 +17,7 @@ from absakit.data import rng_for
 from absakit_analysis import findings
 from absakit_analysis.figures import Difference, Figures, Share
 from absakit_analysis.report import Report
+from absakit_cli.terminal import printable
 
 REVIEW_BYTES = 11_000_000
 MOST_CELLS = 2000
@@ -54,7 +55,7 @@ def write(report: Report, path: Path) -> None:
         script=Markup(script),
         script_digest=b64encode(sha256(script.encode()).digest()).decode(),
     )
-    storage.write_text(path, page)
+    storage.write_text(path, printable(page))
 
 
 def _json(value: Any) -> str:

@@ -74,5 +74,5 @@ def superloss(course: Course, options: SuperLossOptions) -> Iterator[Stage]:
     for _ in range(1, options.k):
         losses = course.losses()
         beta = (losses - losses.mean()) / options.regularity
-        weights = np.exp(-lambertw(np.maximum(beta / 2, 1e-9 - 1 / np.e)).real)
+        weights = np.exp(-lambertw(np.maximum(beta / 2, 1e-9 - np.exp(-1))).real)
         yield Stage(everything, epochs=1, weights=weights)

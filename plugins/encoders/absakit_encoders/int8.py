@@ -82,7 +82,9 @@ def _replace(product: Any, weights: NDArray[Any], least: Any, most: Any, mean: A
     whole = np.rint(scaled / scale)
     # This puts back the inputs' offset, and takes out the mean error of rounding the weights.
     bias = mean @ weights - (mean - low) / step @ whole * scale
-    bounds = (np.float32(x) for x in (low[None], (low + 255 * step)[None], [[0]], [[255]]))
+    bounds = (
+        np.array(x, np.float32) for x in (low[None], (low + 255 * step)[None], [[0]], [[255]])
+    )
     matrix = ops.convert(ops.constant(np.ascontiguousarray(whole.T, np.int8)), np.float32)
     matrix = ops.multiply(matrix, np.float32(scale[:, None]))
     result = ops.matmul(ops.fake_quantize(x, *bounds, 256), matrix, False, True)

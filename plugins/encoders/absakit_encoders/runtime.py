@@ -1,6 +1,7 @@
 """Runs exported networks with OpenVINO, which starts and predicts faster than TensorFlow."""
 
 import os
+import platform
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
 from absakit import AbsaError, InputError
@@ -19,6 +21,7 @@ Result = TypeVar("Result")
 PRECISIONS = ("float32", "bfloat16", "int8")
 MOST_SHAPES = 400
 """OpenVINO keeps about 1 MB of kernels for each batch shape. Compiling afresh frees them."""
+_LOCK = threading.Lock()
 
 
 @cache
@@ -56,10 +59,20 @@ def precision() -> str:
 
 
 def gains_by_int8() -> bool:
-    """Only with VNNI. Without it, 8-bit products can overflow."""
-    from numpy._core._multiarray_umath import __cpu_features__ as features
+    return _lowest() == "int8" and platform.machine() in ("x86_64", "AMD64") and _has_vnni()
 
-    return _lowest() == "int8" and bool(features.get("AVX512VNNI"))
+
+@cache
+def _has_vnni() -> bool:
+    """Without those instructions, 8-bit products are slower, and the largest ones overflow."""
+    ops, ones = library().opset13, np.ones((64, 64), np.float32)
+    x = ops.parameter(ones.shape, np.float32)
+    levels = ops.fake_quantize(x, *np.array([0, 255, 0, 255], np.float32), 256)
+    matrix = ops.multiply(
+        ops.convert(np.full(ones.shape, 127, np.int8), np.float32), ones[0, 0] / 2
+    )
+    product = library().Model([ops.matmul(levels, matrix, False, True)], [x])
+    return bool(np.allclose(compiled(product, exact=True)(255 * ones)[0], 32 * 255 * 127))
 
 
 def version() -> str:
@@ -105,18 +118,21 @@ class Exported:
     """An exported network, called on arrays. Each batch shape is fine, and so is each thread."""
 
     def __init__(self, path: Path, *, exact: bool = False) -> None:
-        self.path, self.exact, self._lock = path.resolve(), exact, threading.Lock()
+        self.path, self.exact = path.resolve(), exact
         self.graph = core().read_model(self.path)  # now, since a cache may drop the file
         self._shapes: set[tuple[tuple[int, ...], ...]] = set()
         self._compiled: Any = None
         self._idle: list[Any] = []
 
     def __call__(self, inputs: Arrays) -> Arrays:
-        with self._lock:
+        with _LOCK:
             self._shapes.add(tuple(array.shape for array in inputs))
             if self._compiled is None or len(self._shapes) > MOST_SHAPES:
                 self._compiled, self._idle, self._shapes = None, [], set()
                 self._compiled = compiled(self.graph, exact=self.exact)
+                # The bindings set themselves up in a first call, and deadlock if two make it.
+                self._idle.append(request := self._compiled.create_infer_request())
+                return tuple(request.infer(list(inputs)).to_tuple())
             idle = self._idle
             request = idle.pop() if idle else self._compiled.create_infer_request()
         outputs = tuple(request.infer(list(inputs)).to_tuple())

@@ -13,7 +13,7 @@ from absakit_encoders.backend import keras, tf
 from absakit_encoders.pretrained import Pretrained
 
 PARTS = ("query", "key", "value", "mix", "first_norm", "up", "down", "second_norm")
-PRODUCTS = (("query", "key", "value"), ("mix",), ("up",), ("down",))
+PRODUCTS: Sequence[tuple[str, ...]] = (("query", "key", "value"), ("mix",), ("up",), ("down",))
 DROPOUT = 0.1
 """What these encoders were pretrained with."""
 

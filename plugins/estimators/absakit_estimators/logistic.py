@@ -11,5 +11,5 @@ from absakit_estimators.estimator import Estimator
 
 class Logistic(Estimator):
     def make(self, seed: int) -> Any:
-        words = HashingVectorizer(n_features=2**16, alternate_sign=False, norm=None)
+        words = HashingVectorizer(n_features=2**13, alternate_sign=False, norm=None)
         return make_pipeline(words, TfidfTransformer(), LogisticRegression(C=10, max_iter=200))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -95,7 +96,7 @@ def _held_out(config: Config, examples: Examples, folds: int) -> Probabilities:
     said = np.zeros((len(opinions), len(LABELS)))
     with task("Auditing", folds) as advance:
         for held in (fold == number for number in range(folds)):
-            rest, own = ([opinions[n] for n in np.flatnonzero(side)] for side in (~held, held))
+            rest, own = (list(compress(opinions, side)) for side in (~held, held))
             said[held] = fit(config, Examples(rest), [], {}).model.hybrid.answer(own).network
             advance(1)
     return said

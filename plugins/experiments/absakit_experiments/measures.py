@@ -46,7 +46,7 @@ def tallies(model: Model, examples: Examples, metric: str) -> Floats:
     predicted = model.hybrid.answer(examples.opinions).network.argmax(1)
     labels = labels_of(examples.opinions)
     each = np.stack([predicted == labels, np.ones(len(labels))], -1)
-    for part in (predicted, labels) if metric == "macro_f1" else (0,):
+    for part in (predicted, labels) if metric == "macro_f1" else (0 * labels,):
         np.add.at(counts, (reviews, part), each)
     return counts
 

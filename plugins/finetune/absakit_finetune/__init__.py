@@ -40,6 +40,9 @@ class JointOptions(TopOptions):
     )
     decay: float = Field(default=5, ge=0, description="epochs over which the learning rate falls")
     facts: bool = Field(default=True, description="also find neutral aspects that have no phrase")
+    alone: float = Field(
+        default=0.5, ge=0, le=1, description="how likely an opinion with no phrase must be"
+    )
 
     finds: ClassVar = True
 

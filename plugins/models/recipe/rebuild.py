@@ -38,7 +38,7 @@ def files(parts: dict[str, Any], folder: Path) -> list[Path]:
     return [folder / f"{name}.jsonl" for name in parts]
 
 
-def pack(run: Path, further: dict[str, Any], folder: Path) -> None:
+def pack(run: Path, recipe: dict[str, Any], folder: Path) -> None:
     """Keeps the trained weights, and writes the settings that `--from` starts with."""
     storage.remove(folder / "model")
     shutil.copytree(
@@ -46,10 +46,14 @@ def pack(run: Path, further: dict[str, Any], folder: Path) -> None:
         folder / "model",
         ignore=shutil.ignore_patterns("*.xml", "*.bin", "checksums.json"),
     )
+    manifest = storage.read_json(folder / "model/model.json")
+    manifest["parts"]["network"]["options"]["alone"] = recipe["packed"]["alone"]
+    manifest["tuning"]["neutral_odds"] = recipe["packed"]["neutral_odds"]
+    storage.write_json(folder / "model/model.json", manifest)
     storage.seal(folder / "model")
     config = tomllib.loads((run / "config.toml").read_text("utf-8"))
     kept = {key: config[key] for key in ("protocol", "extract", "ontology", "router")}
-    kept |= {key: config[key] | further[key] for key in ("classifier", "training")}
+    kept |= {key: config[key] | recipe["further"][key] for key in ("classifier", "training")}
     storage.write_text(folder / "config.toml", tomli_w.dumps(kept))
 
 
@@ -62,9 +66,12 @@ def main() -> None:
     recipe = tomllib.loads((HERE / f"configs/{arguments.name}.toml").read_text("utf-8"))
     work = arguments.out / arguments.name
     train, validation = (files(recipe[part], work / part) for part in ("train", "validation"))
-    data = {"train": train, "validation": validation, "test": validation}
+    data: dict[str, Any] = {"train": train, "validation": validation, "test": validation}
     run = absakit.run(recipe["run"] | data, out=work / "run", resume=True)
-    pack(run.folder, recipe["further"], HERE.parent / "absakit_models" / arguments.name)
+    if second := recipe.get("second"):
+        data |= {"train": files(second["train"], work / "second"), "start_from": run.folder}
+        run = absakit.run(second["run"] | data, out=work / "second-run", resume=True)
+    pack(run.folder, recipe, HERE.parent / "absakit_models" / arguments.name)
     print(json.dumps({"accuracy": run.metrics["test"]["accuracy"]} | run.metrics["extraction"]))
 
 

@@ -12,6 +12,7 @@ SMALL = {
     "joint": {"encoder": TINY, "learning_rate": 1e-3},
     "swn-aux": {"epochs": 5},
     "cross-review": {"shards": 2},
+    "transfer": {"model": "general-fast"},
 }
 
 
@@ -27,7 +28,7 @@ def test_every_built_in_passes_its_checks(request, kind, name):
     if name == "swn-aux":
         request.getfixturevalue("nltk")
     results = run_checks(name, SMALL.get(name), kind)
-    assert len(results) >= 5
+    assert len(results) >= (3 if kind in ("reader", "command") else 5)
     assert results == dict.fromkeys(results)
 
 

@@ -55,6 +55,7 @@ def test_so_are_the_runs_own_files_and_the_file_behind_a_data_set():
     assert tree() == before
 
 
+@pytest.mark.slow
 def test_a_report_replaces_no_page_but_its_own():
     path = write("a.csv", "text,aspect,polarity\nBad tea,tea,negative\n")
     absa("report", path), absa("report", path)

@@ -76,7 +76,7 @@ def test_an_english_model_does_not_judge_other_languages(words_run):
     ]
     done = absa("predict", words_run, write("a.csv", "\n".join(["text,aspect", *refused, *kept])))
     assert [row["left_out"] for row in json_lines(done.stdout)] == ["not English"] * 3 + [None] * 5
-    assert "xlm-roberta" in done.stderr
+    assert "multilingual" in done.stderr
 
 
 def test_a_model_trained_on_another_language_judges_it():

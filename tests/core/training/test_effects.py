@@ -17,6 +17,7 @@ FLAGS = {
     "--data": "semeval2015",
     "--train": "a.csv",
     "--test": "b.csv",
+    "--validation": "c.csv",
     "--scorer": "length",
     "--curriculum": "one-pass",
     "--k": "4",
@@ -84,7 +85,7 @@ def test_each_flag_changes_the_config_or_is_refused(filled, words_run, base, fla
         shutil.copytree(words_run, "earlier")
     value = "fast" if (flag, base) == ("--preset", "best") else FLAGS[flag]
     before = filled(BASES[base])
-    if flag == "--test" or (flag, base) == ("--preset", "saved"):
+    if flag in ("--test", "--validation") or (flag, base) == ("--preset", "saved"):
         with pytest.raises(InputError):
             filled(f"{BASES[base]} {flag} {value}")
         return

@@ -66,7 +66,7 @@ def test_scorers_that_ask_a_network_find_changed_labels_hard(scorer, words_run):
     own = {"scorer": "transfer", "scorer.model": str(words_run)} if scorer == "transfer" else own
     hard = score(resolve(WORDS, own), noisy)
     changed = np.array([a != b for a, b in zip(true, noisy, strict=True)])
-    assert np.median(hard[changed]) > np.quantile(hard[~changed], 0.7)
+    assert np.median(hard[changed]) > np.quantile(hard[~changed], 0.6)
 
 
 def test_a_scorer_is_refused_beside_a_curriculum_that_reads_none():

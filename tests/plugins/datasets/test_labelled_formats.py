@@ -189,6 +189,6 @@ def test_every_public_file_has_the_count_that_a_search_of_it_gives(semeval, patt
 @pytest.mark.parametrize("name", ["aste-14lap", "aste-16res", "asqp-rest16", "mams", "dmaste"])
 def test_named_sets_are_found_by_checksum(semeval, monkeypatch, name):
     monkeypatch.setenv("ABSA_DATA", str(semeval))
-    train, test = registry.find("dataset", name).load()()
+    train, test, *_ = registry.find("dataset", name).load()()
     assert all("train" in path.name for path in train)
     assert [path.parent for path in test] == [path.parent for path in train]

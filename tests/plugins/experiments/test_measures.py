@@ -17,6 +17,7 @@ def test_tallies_add_up_to_the_scores_that_evaluate_gives(plugin):
         assert found > 0
 
 
+@pytest.mark.slow
 def test_compare_and_tune_go_by_the_metric():
     line = f"compare --curriculum none,one-pass --seeds 2 {QUICK_FLAGS}"
     none, other = absa_json(line, "--metric Macro-F1")

@@ -19,6 +19,7 @@ def claims(rng, seeds, seed_noise, effect):
     return statistics.paired_difference(arm(effect), arm(0), draws=1000).p < 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seeds", "seed_noise"), [(5, 0.0), (5, 0.1), (5, 0.6), (2, 0.6)])
 def test_no_true_difference_is_rarely_claimed(seeds, seed_noise):
     rng = np.random.default_rng(0)

@@ -20,7 +20,7 @@ TEA, PIE = (
 
 def sheet(stage=(TEA, PIE), **known):
     textbook = Textbook([TEA, PIE], [Passage(TEXT, (TEA.span, PIE.span), **known)], 0)
-    (only,) = textbook.sheets(stage, np.random.default_rng(0))
+    (only,) = textbook.sheets([(o, 1.0) for o in stage], np.random.default_rng(0))
     return only
 
 

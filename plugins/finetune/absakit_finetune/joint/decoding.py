@@ -13,8 +13,7 @@ from absakit_finetune.joint import spans
 from absakit_finetune.joint.sheets import IMPLICIT, Question, Sheet, worded
 
 PAIR = 0.5
-ALONE = 0.5
-"""How likely an opinion must be, with a phrase and without one, to be given."""
+"""How likely an opinion with a phrase must be, to be given."""
 
 Candidates = Mapping[Question, float]
 """Each with the chance that its spans are right."""
@@ -66,17 +65,17 @@ class Skills:
         return {Question(a, p): aspects[a] * phrases[p] for a in aspects for p in phrases}
 
     def opinions(
-        self, asked: Candidates, said: NDArray[Any], categories: Sequence[str]
+        self, asked: Candidates, said: NDArray[Any], categories: Sequence[str], alone: float
     ) -> list[Question]:
         """The candidates that hold, each with its categories."""
         rows, found = dict(zip(asked, said, strict=False)), []
-        for question in self._holding(asked, said):
+        for question in self._holding(asked, said, alone):
             logits = rows[self.judged(question)][4:]
             likely = np.flatnonzero(logits >= min(0, logits.max(initial=-np.inf))).tolist()
             found += [question._replace(category=categories[n]) for n in likely] or [question]
         return found
 
-    def _holding(self, asked: Candidates, said: NDArray[Any]) -> Iterator[Question]:
+    def _holding(self, asked: Candidates, said: NDArray[Any], alone: float) -> Iterator[Question]:
         """An aspect is given without a phrase only if none of its phrases holds."""
         holds = (0.5 + 0.5 * np.tanh(said[:, 0] / 2)).tolist()
         neutral = said[:, 1:4].argmax(1) == LABELS.index("neutral")
@@ -87,6 +86,6 @@ class Skills:
             if worded(phrase) and chance > PAIR:
                 phrased.add(aspect)
                 yield question
-            elif not worded(phrase) and chance > ALONE and (self.facts or not fact):
+            elif not worded(phrase) and chance > alone and (self.facts or not fact):
                 bare[aspect] = question
         yield from (question for aspect, question in bare.items() if aspect not in phrased)

@@ -116,7 +116,9 @@ class Joint:
     def _opinions(self, reading: Reading) -> list[tuple[str, list[tuple[Question, Any]]]]:
         """Each text, with its opinions and their probabilities."""
         asked = list(map(self._skills.candidates, reading.texts, reading.tokens, reading.tags))
-        chosen = partial(self._skills.opinions, categories=self._head.categories)
+        chosen = partial(
+            self._skills.opinions, categories=self._head.categories, alone=self._head.options.alone
+        )
         found = list(map(chosen, asked, reading.ask(asked)[0]))
         judged = [list(map(self._skills.judged, own)) for own in found]
         odds = softmax(reading.ask(judged, asked)[0][..., 1:4])
