@@ -41,6 +41,7 @@ TABLES = {
         ["--data semeval2016 --preset fast --extract"]
         + [f"--data {d} --preset best --extract" for d in ["semeval2016", *TASKS]],
     ),
+    "further": (EXTRACTION, [f"--data {d} --from general" for d in TASKS]),
     "ontologies": (
         ONTOLOGY,
         [

@@ -15,6 +15,7 @@ from absakit.inference.model import Model
 from absakit.opinions import Opinion
 from absakit.options import InputOptions
 
+_NEEDING = {"category": ("category_f1", "quad_f1"), "phrase_span": ("triplet_f1", "quad_f1")}
 Sides = tuple[set[Any], set[Any]]
 
 
@@ -46,7 +47,11 @@ def evaluate(model: Model, test: Examples, answers: Answers | None = None) -> di
         if seen.any():
             result["unseen"] = metrics.scores(said[explicit & ~seen], labels[explicit & ~seen])
     if model.extractor and test.passages:
-        result["extraction"] = extraction(found_in(model, test), test)
+        scores = extraction(found := found_in(model, test), test)
+        for field, names in _NEEDING.items():  # a zero would read as a failure at that task
+            if found and not any(getattr(opinion, field) for opinion in found):
+                scores = {name: score for name, score in scores.items() if name not in names}
+        result["extraction"] = scores
     return result
 
 
