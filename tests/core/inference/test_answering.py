@@ -37,7 +37,7 @@ def spied(plugin):
     plugin("spy", template("classifier", "spy") + f"HERE = {str(Path.cwd())!r}\n" + SPY)
     absakit.run({"training.max_epochs": 1}, classifier="spy", ontology="none", out="run")
     said = absakit.read(SAMPLE / "train.csv").opinions
-    rows = [{"text": f"{n} tea. {said[n % 400].text}", "aspect": "tea"} for n in range(9000)]
+    rows = [{"text": f"{n} mango. {said[n % 400].text}", "aspect": "mango"} for n in range(9000)]
     write_rows(rows, "in.csv")
 
 
@@ -54,7 +54,7 @@ def test_a_killed_prediction_goes_on_and_gives_the_same_bytes(spied, kind):
     wait_for(lambda: list(Path().glob("held-*")), process)
     process.kill(), process.wait(), Path("hold").unlink(), write("asked", "")
     (journal,) = Path().glob(".*journal")
-    assert "tea" not in journal.read_text()
+    assert "mango" not in journal.read_text()
     journal.write_bytes(journal.read_bytes()[:-9])  # as if the kill had come while it wrote
     absa(f"predict run in.csv -o out.{kind} --resume")
     assert len(lines("asked")) == 4

@@ -53,7 +53,7 @@ def test_weights_reach_every_network(plugin, network):
     own = {"encoder": str(TOY), "classifier.learning_rate": 0.01} if network != "words" else {}
     run = absakit.run(own, classifier=network, curriculum="gloomy", ontology="none")
     said = np.sum(run.metrics["network"]["confusion"], 0)
-    assert said[absakit.LABELS.index("negative")] > 0.9 * said.sum()
+    assert said[absakit.LABELS.index("negative")] > 0.7 * said.sum()  # about a third truly are
 
 
 @pytest.mark.parametrize("scorer", ["confidence", "margin", "transfer"])

@@ -69,6 +69,7 @@ def test_a_first_run_has_one_tidy_line_for_each_step_whatever_keras_json_says(mo
         "ABSA_CACHE": "cache",
     }.items():
         monkeypatch.setenv(name, str(Path(folder).resolve()))
+    monkeypatch.setenv("ABSA_PRECISION", "bfloat16")  # 8 bits add steps on some processors
     lines = absa(
         "run --set classifier.units=2 --set training.updates=1 --encoder", TINY
     ).stderr.splitlines()

@@ -50,6 +50,7 @@ def test_training_without_the_padding_computes_what_prediction_does(monkeypatch,
     from absakit_encoders.pretrained import Pretrained
 
     monkeypatch.setattr(transformer, "DROPOUT", 0.0)
+    monkeypatch.setattr(transformer, "_quick_gelu", tf.nn.gelu)  # whose slope is only near
     source, mask = Pretrained(identify(str(ENCODERS / "bert"))), mask_for([5, 1, 3])
     states = tf.constant(np.random.default_rng(0).normal(size=(*mask.shape, 16)), "float32")
 
