@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -19,6 +20,8 @@ EVERYWHERE = {
     ],
 }  # fmt: skip
 """People speak of these in any trade, often with no aspect that a cluster could form on."""
+MANNERS = ["friendly", "rude", "helpful", "polite", "attentive", "unprofessional"]
+"""What is often called so is a person, though a word for one lies nearest to its trade's goods."""
 MOST = 11
 MOST_ASPECTS = 400
 WORDS = 12
@@ -36,9 +39,10 @@ def discover(opinions: Sequence[Prediction], meanings: Meanings) -> Topics:
     topics, free = {name: list(words) for name, words in EVERYWHERE.items()}, list[str]()
     owners = {word: name for name, own in EVERYWHERE.items() for word in (name, *own)}
     likeness = meanings.of(aspects) @ meanings.of(list(owners)).T
+    people = _people(opinions, meanings)
     for aspect, own in reversed(list(zip(aspects, likeness, strict=True))):
         if own.max() < ALIKE:
-            free.insert(0, aspect)
+            (topics["service"] if aspect in people else free).insert(0, aspect)
         elif aspect not in owners:
             topics[list(owners.values())[own.argmax()]].insert(0, aspect)
     for name, words in topics.items():
@@ -47,6 +51,16 @@ def discover(opinions: Sequence[Prediction], meanings: Meanings) -> Topics:
     subjects = list(map(subject, opinions))
     sizes = Counter(map(assign(subjects, topics, meanings).get, subjects))
     return {name: own for name, own in topics.items() if sizes[name] > LEAST_SHARE * len(subjects)}
+
+
+def _people(opinions: Sequence[Prediction], meanings: Meanings) -> set[str]:
+    """The aspects of which a quarter of what is said, and more than one thing, is about manners."""
+    said = [(plain(o.aspect), plain(o.phrase)) for o in opinions if o.aspect and o.phrase]
+    phrases = [phrase for phrase, _ in Counter(p for _, p in said).most_common(MOST_ASPECTS)]
+    likeness = (meanings.of(phrases) @ meanings.of(MANNERS).T).max(1)
+    manners = set(compress(phrases, likeness >= ALIKE))
+    counts, mannered = Counter(a for a, _ in said), Counter(a for a, p in said if p in manners)
+    return {aspect for aspect, n in mannered.items() if n > 1 and 4 * n >= counts[aspect]}
 
 
 def _clusters(aspects: list[str], counts: Counter[str], meanings: Meanings) -> list[list[str]]:

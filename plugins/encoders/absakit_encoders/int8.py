@@ -78,7 +78,7 @@ def _replace(product: Any, weights: NDArray[Any], least: Any, most: Any, mean: A
     # The spare range goes to the side with the longer tail. Zero, a common value, stays exact.
     low = np.rint(least / step - (255 - own / step) * (mean - least) / own) * step
     scaled = weights * step[:, None]
-    scale = np.abs(scaled).max(0).clip(min=1e-12) / 127
+    scale = _largest(scaled).clip(min=1e-12) / 127
     whole = np.rint(scaled / scale)
     # This puts back the inputs' offset, and takes out the mean error of rounding the weights.
     bias = mean @ weights - (mean - low) / step @ whole * scale
@@ -90,6 +90,19 @@ def _replace(product: Any, weights: NDArray[Any], least: Any, most: Any, mean: A
     result = ops.matmul(ops.fake_quantize(x, *bounds, 256), matrix, False, True)
     result = ops.add(result, np.float32(bias[None]))
     product.output(0).replace((ops.add(result, apart) if apart else result).output(0))
+
+
+def narrow_sums() -> bool:
+    return not runtime.sums_exactly((127, 127))
+
+
+def _largest(weights: NDArray[Any]) -> Any:
+    """Of each output's weights. Where two products share 16 bits, their weights' sum counts too."""
+    largest = np.abs(weights).max(0)
+    if narrow_sums():
+        pairs = np.add.reduceat(weights, np.arange(0, len(weights), 2))
+        return np.maximum(largest, np.abs(pairs).max(0))
+    return largest
 
 
 def _narrow(node: Any, channels: NDArray[Any]) -> Any:

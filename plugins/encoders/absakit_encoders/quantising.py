@@ -51,7 +51,7 @@ def where_it_pays(head: "Head[Any]", encoder: Exported, network: Exported) -> No
         moved = np.abs(head.verdicts(held_out) - wanted).sum(1).mean() / 2
         storage.write_json(folder / "harm.json", float(moved))
 
-    key = storage.digest(RECIPE, runtime.version(), head.encoder.key)
+    key = storage.digest(RECIPE, runtime.version(), int8.narrow_sums(), head.encoder.key)
     prepared = partial(cache.prepared, "int8", kept=KEPT)
     small = _within(prepared(key, "the encoder in 8 bits", make_encoder), encoder)
     folder = prepared(

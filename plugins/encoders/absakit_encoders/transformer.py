@@ -107,7 +107,7 @@ class TransformerLayer(keras.layers.Layer):  # type: ignore[misc]
         """The mask is made of ready strips, since drawing each number takes a tenth of training."""
         if not training:
             return x
-        strips, size = tf.constant(_strips(), x.dtype), tf.size(x)
+        strips, size = tf.constant(_strips(DROPOUT), x.dtype), tf.size(x)
         count = [size // strips.shape[1] + 1]
         picked = keras.random.randint(count, 0, strips.shape[0], seed=self.seeds)
         return x * tf.reshape(tf.reshape(tf.gather(strips, picked), [-1])[:size], tf.shape(x))
@@ -140,8 +140,8 @@ def _diagonal(blocks: Sequence[Any]) -> Any:
 
 
 @cache
-def _strips() -> Any:
-    return (np.random.default_rng(0).random((1024, 61)) >= DROPOUT) / (1 - DROPOUT)
+def _strips(rate: float) -> Any:
+    return (np.random.default_rng(0).random((1024, 61)) >= rate) / (1 - rate)
 
 
 def _gelu(x: Any, training: bool) -> Any:

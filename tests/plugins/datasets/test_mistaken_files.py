@@ -17,6 +17,11 @@ def texts(path, **options):
     return [passage.text for passage in absakit.read(path, InputOptions(**options)).passages]
 
 
+def test_nul_bytes_are_named_as_the_cause():
+    with pytest.raises(InputError, match="NUL bytes"):
+        absakit.read(write("a.csv", "id,text\n1,Cold\0 soup\n"))
+
+
 def test_a_quote_never_swallows_the_rows_of_a_tsv():
     path = write("a.tsv", 'id\ttext\n1\t"Best pizza in town\n2\tCold soup\n3\tWe had the 12"\n')
     with pytest.raises(InputError, match=r"line 2 .* runs to line 4"):

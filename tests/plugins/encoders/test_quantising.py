@@ -5,19 +5,25 @@ from support import SAMPLE
 import absakit
 from absakit_encoders import quantising, runtime
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("ready")]
+pytestmark = pytest.mark.skipif(not runtime.gains_by_int8(), reason="8 bits are for x86 alone")
 
 
 def said(model, opinions):
     return np.array([list(p.probabilities.values()) for p in model.judge(opinions)])
 
 
+@pytest.mark.parametrize("pair", [(127, 1), (64, 64), (127, -127), (-1, -127)])
+def test_no_pair_of_weights_that_is_written_overflows(pair):
+    assert runtime.sums_exactly(pair)
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("ready")
 def test_8_bits_keep_the_answers_and_a_harmed_model_does_without(monkeypatch):
-    if not runtime.gains_by_int8():
-        pytest.skip("this processor has no 8-bit products")
     opinions, model = absakit.read(SAMPLE / "test.csv").opinions, absakit.load("general-fast")
     small = said(model, opinions)
-    assert (np.concatenate([said(model, [opinion]) for opinion in opinions]) == small).all()
+    alone = np.concatenate([said(model, [opinion]) for opinion in opinions])
+    assert alone == pytest.approx(small, abs=1e-5)  # float32 may round the last digit either way
     monkeypatch.setattr(quantising, "HARM", 0)
     spared = said(absakit.load("general-fast"), opinions)
     monkeypatch.setenv("ABSA_PRECISION", "bfloat16")

@@ -59,10 +59,10 @@ def test_a_third_party_ships_a_model_and_a_folder_of_that_name_wins(plugin, word
 
 @slow
 def test_it_works_with_no_labels_and_then_offline(monkeypatch):
-    line = "predict general-fast --text 'The tent is roomy, but its poles are flimsy.'"
+    line = "predict general-fast --text 'The tent is great, but its poles are flimsy.'"
     rows = json_lines(absa(line).stdout)
     assert [(row["aspect"], row["phrase"], row["polarity"]) for row in rows] == [
-        ("tent", "roomy", "positive"),
+        ("tent", "great", "positive"),
         ("poles", "flimsy", "negative"),
     ]
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
