@@ -28,7 +28,7 @@ def chosen(texts, size, way, seed, arguments):
 
 def metrics(size, way, seed, arguments):
     """The file's own labels stand in for a person's corrections."""
-    train, test = registry.find("dataset", "semeval2014-laptops").load()()
+    (train,), (test,) = registry.find("dataset", "semeval2014-laptops").load()()
     folder = arguments.out / f"{arguments.model}-{way}-{size}-{seed}"
     if size != "all" and not (path := folder.with_suffix(".jsonl")).exists():
         whole, rows = absakit.read(train, labelled=True), defaultdict(list)

@@ -1,70 +1,98 @@
-"""Finds the topics of a file: its aspects, in clusters of like meaning, named by the commonest."""
+"""Finds a file's topics: the common ones that it calls for, and clusters of its other aspects."""
 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
+from pathlib import Path
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from absakit import Prediction
 from absakit_analysis.meanings import Meanings, unit
-from absakit_analysis.topics import OTHER, Topics, assign, plain, subject
+from absakit_analysis.topics import OTHER, Topics, assign, plain, read, subject
 
-EVERYWHERE = {
-    "service": ["employees", "personnel", "manager", "waitress", "customer support", "rude"],
-    "price": ["cost", "value for money", "expensive", "overpriced", "cheap", "worth it"],
-    "overall": [
-        "experience", "love it", "great", "terrible", "disappointed", "would recommend",
-        "will be back", "never again",
-    ],
+COMMON = Path(__file__).with_name("common.toml")
+EVERYWHERE = ("service", "price", "overall")
+TRADES = {
+    "waiter": "restaurant", "cashier": "checkout", "nurse": "medicine", "driver": "taxi",
+    "teacher": "course", "receptionist": "hotel", "technician": "repair", "baker": "bread",
+    "pilot": "flight", "banker": "bank", "hairdresser": "haircut", "courier": "parcel",
+    "butcher": "meat", "pharmacist": "pharmacy",
 }  # fmt: skip
-"""People speak of these in any trade, often with no aspect that a cluster could form on."""
-MANNERS = ["friendly", "rude", "helpful", "polite", "attentive", "unprofessional"]
-"""What is often called so is a person, though a word for one lies nearest to its trade's goods."""
-MOST = 11
+"""A word for a person lies nearest to that trade's goods. These pairs show what sets it apart."""
+PERSON, SERVING = 0.12, 0.4
+"""How far an aspect must lean that way, and how like service it must be, to be one of the staff."""
+MOST = 14
 MOST_ASPECTS = 400
 WORDS = 12
 ALIKE = 0.68
-"""The likeness from which an aspect is one of those topics."""
+"""The likeness to one of its words from which an aspect is of a common topic."""
 SAME = 0.72
 """The likeness from which two clusters are one."""
-LEAST_SHARE = 0.005
-"""Of all opinions. A smaller topic is not kept."""
+NEAR = 0.5
+"""The likeness from which an aspect belongs with its cluster's commonest."""
+KIN = 0.45
+"""The likeness of their centres from which a cluster is part of a common topic."""
+LEAST_SHARE, OWN_SHARE = 0.004, 0.06
+"""Of all aspects named: what a topic needs, and what a cluster needs to stand beside its kin."""
 
 
 def discover(opinions: Sequence[Prediction], meanings: Meanings) -> Topics:
     counts = Counter(plain(opinion.aspect) for opinion in opinions if opinion.aspect)
     aspects = sorted(counts.keys() - {OTHER}, key=lambda x: (-counts[x], x))[:MOST_ASPECTS]
-    topics, free = {name: list(words) for name, words in EVERYWHERE.items()}, list[str]()
-    owners = {word: name for name, own in EVERYWHERE.items() for word in (name, *own)}
-    likeness = meanings.of(aspects) @ meanings.of(list(owners)).T
-    people = _people(opinions, meanings)
-    for aspect, own in reversed(list(zip(aspects, likeness, strict=True))):
-        if own.max() < ALIKE:
-            (topics["service"] if aspect in people else free).insert(0, aspect)
-        elif aspect not in owners:
-            topics[list(owners.values())[own.argmax()]].insert(0, aspect)
-    for name, words in topics.items():
-        del words[WORDS // 2 : -len(EVERYWHERE[name])]
-    topics |= {_name(own, counts): own[:WORDS] for own in _clusters(free, counts, meanings)}
+
+    def share(own: Sequence[str]) -> float:
+        return sum(counts[aspect] for aspect in own) / max(1, counts.total())
+
+    common = read(COMMON)
+    members = _of_common_topics(aspects, common, meanings)
+    owned = {word for name, own in common.items() for word in (name, *own, *members[name])}
+    centres = unit(np.stack([meanings.of([name, *own]).sum(0) for name, own in common.items()]))
+    centres[[name in EVERYWHERE or not members[name] for name in common]] = 0  # no kin of these
+    for own in _clusters([x for x in aspects if x not in owned], counts, meanings):
+        kin = centres @ unit(meanings.of(own).sum(0))
+        own = list(compress(own, meanings.of(own) @ meanings.of(own[:1])[0] >= NEAR))
+        if kin.max() >= KIN and share(own) < OWN_SHARE:
+            members[list(common)[kin.argmax()]] += own
+        else:
+            members[_name(own, counts)] = own
+    members = {k: x for k, x in members.items() if k in EVERYWHERE or share(x) >= LEAST_SHARE}
+    topics = {}
+    for name in sorted(members, key=lambda x: (x not in EVERYWHERE, -share(members[x])))[:MOST]:
+        commonest = sorted(members[name], key=lambda x: -counts[x])[:WORDS]
+        topics[name] = list(dict.fromkeys([*commonest, *common.get(name, ())]))
     subjects = list(map(subject, opinions))
-    sizes = Counter(map(assign(subjects, topics, meanings).get, subjects))
-    return {name: own for name, own in topics.items() if sizes[name] > LEAST_SHARE * len(subjects)}
+    used = set(map(assign(subjects, topics, meanings).get, subjects))
+    return {name: own for name, own in topics.items() if name in used}
 
 
-def _people(opinions: Sequence[Prediction], meanings: Meanings) -> set[str]:
-    """The aspects of which a quarter of what is said, and more than one thing, is about manners."""
-    said = [(plain(o.aspect), plain(o.phrase)) for o in opinions if o.aspect and o.phrase]
-    phrases = [phrase for phrase, _ in Counter(p for _, p in said).most_common(MOST_ASPECTS)]
-    likeness = (meanings.of(phrases) @ meanings.of(MANNERS).T).max(1)
-    manners = set(compress(phrases, likeness >= ALIKE))
-    counts, mannered = Counter(a for a, _ in said), Counter(a for a, p in said if p in manners)
-    return {aspect for aspect, n in mannered.items() if n > 1 and 4 * n >= counts[aspect]}
+def _of_common_topics(
+    aspects: list[str], common: Topics, meanings: Meanings
+) -> dict[str, list[str]]:
+    owners = {word: name for name, own in common.items() for word in (name, *own)}
+    likeness, staff = (
+        meanings.of(aspects) @ meanings.of(list(owners)).T,
+        _staff(aspects, common, meanings),
+    )
+    members: dict[str, list[str]] = {name: [] for name in common}
+    for aspect, own in zip(aspects, likeness, strict=True):
+        if own.max() >= ALIKE:
+            members[list(owners.values())[own.argmax()]].append(aspect)
+        elif aspect in staff:
+            members["service"].append(aspect)
+    return members
+
+
+def _staff(aspects: list[str], common: Topics, meanings: Meanings) -> set[str]:
+    vectors = meanings.of(aspects)
+    personal = unit((meanings.of(list(TRADES)) - meanings.of(list(TRADES.values()))).sum(0))
+    serving = (vectors @ meanings.of(common["service"]).T).max(1)
+    return set(compress(aspects, (vectors @ personal >= PERSON) & (serving >= SERVING)))
 
 
 def _clusters(aspects: list[str], counts: Counter[str], meanings: Meanings) -> list[list[str]]:
-    """Ward's method makes many small ones. Those alike are joined, and the largest are kept."""
+    """Ward's method makes many small ones. Those alike are joined."""
     if len(aspects) < 3:
         return [[aspect] for aspect in aspects]
     vectors, weights = meanings.of(aspects), np.array([counts[aspect] for aspect in aspects])
@@ -79,8 +107,7 @@ def _clusters(aspects: list[str], counts: Counter[str], meanings: Meanings) -> l
             break
         first, second = divmod(int(likeness.argmax()), len(groups))
         groups[first] = sorted(groups[first] + groups.pop(second))
-    groups.sort(key=lambda group: -weights[group].sum())
-    return [[aspects[place] for place in group] for group in groups[:MOST]]
+    return [[aspects[place] for place in group] for group in groups]
 
 
 def _name(members: list[str], counts: Counter[str]) -> str:
