@@ -1,5 +1,6 @@
 """A report's content, which the page, the workbook and the JSON all show."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ from absakit import LABELS
 from absakit_analysis.figures import Figures
 from absakit_analysis.findings import Finding, findings
 from absakit_analysis.reviews import Export
-from absakit_analysis.topics import Topics
+from absakit_analysis.topics import Topics, subject
 
 
 @dataclass
@@ -26,6 +27,15 @@ class Report:
     @cached_property
     def opinions(self) -> int:
         return sum(len(review.opinions) for review in self.figures.reviews)
+
+    @cached_property
+    def commonest(self) -> dict[str, list[str]]:
+        """What each topic has gathered, so that a reader can see if its name is deserved."""
+        said = {topic: Counter[str]() for topic in self.figures.topics}
+        for review in self.figures.reviews:
+            for opinion, topic in zip(review.opinions, review.topics, strict=True):
+                said[topic][subject(opinion)] += 1
+        return {topic: [x for x, _ in own.most_common(6)] for topic, own in said.items()}
 
     @cached_property
     def notes(self) -> list[str]:

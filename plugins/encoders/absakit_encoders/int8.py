@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from absakit_encoders import runtime
+from absakit_encoders import products, runtime
+from absakit_encoders.products import Rounded
 from absakit_encoders.runtime import Arrays, Exported
 
 SMALLEST = 100_000
@@ -28,17 +29,21 @@ def write(source: Exported, samples: Sequence[Arrays], target: Path) -> None:
     """Writes nothing for a graph with no large product."""
     openvino = runtime.library()
     graph, ops = source.graph.clone(), openvino.opset13
-    products = dict(_products(graph))
-    rows = [ops.reshape(p.input_value(0), [-1, len(w)], False) for p, w in products.items()]
+    large = dict(_large(graph))
+    rows = [ops.reshape(p.input_value(0), [-1, len(w)], False) for p, w in large.items()]
     kinds = ops.reduce_min, ops.reduce_max, ops.reduce_mean
     if statistics := [kind(x, [0]) for x in rows for kind in kinds]:
         probe = runtime.compiled(
             openvino.Model(statistics, graph.get_parameters()), exact=source.exact
         )
-        seen = list(zip(*runtime.each(partial(_run, probe), samples), strict=True))
-        for product, weights in reversed(products.items()):  # `_narrow` reads the one before
-            *seen, least, most, mean = seen
-            _replace(product, weights, np.min(least, 0), np.max(most, 0), np.mean(mean, 0))
+        seen, plans = list(zip(*runtime.each(partial(_run, probe), samples), strict=True)), []
+        for product, weights in large.items():
+            least, most, mean, *seen = seen
+            ranges = np.min(least, 0), np.max(most, 0), np.mean(mean, 0)
+            plans.append((product, *_plan(product.input_value(0), weights, *ranges)))
+        for product, rounded, apart in plans:  # only now, since `_narrow` reads the one before
+            result = products.of(product.input_value(0), rounded)
+            product.output(0).replace((ops.add(result, apart) if apart else result).output(0))
         runtime.save(graph, target, halved=False)
 
 
@@ -46,7 +51,7 @@ def _run(network: Any, inputs: Arrays) -> Any:
     return network.create_infer_request().infer(list(inputs)).to_tuple()
 
 
-def _products(graph: Any) -> Iterator[tuple[Any, NDArray[Any]]]:
+def _large(graph: Any) -> Iterator[tuple[Any, NDArray[Any]]]:
     for node in graph.get_ordered_ops():
         if (weights := _matrix(node)) is not None and weights.size >= SMALLEST:
             yield node, weights
@@ -64,8 +69,9 @@ def _matrix(node: Any) -> NDArray[Any] | None:
     return np.array(matrix.data.T if node.get_transpose_b() else matrix.data, np.float32)
 
 
-def _replace(product: Any, weights: NDArray[Any], least: Any, most: Any, mean: Any) -> None:
-    ops, x, own = runtime.library().opset13, product.input_value(0), (most - least).clip(min=1e-4)
+def _plan(x: Any, weights: NDArray[Any], least: Any, most: Any, mean: Any) -> tuple[Rounded, Any]:
+    """The product in 8 bits, and the node for any part of it that stays in floating point."""
+    ops, own = runtime.library().opset13, (most - least).clip(min=1e-4)
     apart = None
     if x.get_node().get_type_name() == "Gelu":
         large = np.sort(np.argsort(own * np.abs(weights).max(1))[-OUTLIERS:])
@@ -78,31 +84,11 @@ def _replace(product: Any, weights: NDArray[Any], least: Any, most: Any, mean: A
     # The spare range goes to the side with the longer tail. Zero, a common value, stays exact.
     low = np.rint(least / step - (255 - own / step) * (mean - least) / own) * step
     scaled = weights * step[:, None]
-    scale = _largest(scaled).clip(min=1e-12) / 127
+    scale = products.largest(scaled).clip(min=1e-12) / 127
     whole = np.rint(scaled / scale)
     # This puts back the inputs' offset, and takes out the mean error of rounding the weights.
     bias = mean @ weights - (mean - low) / step @ whole * scale
-    bounds = (
-        np.array(x, np.float32) for x in (low[None], (low + 255 * step)[None], [[0]], [[255]])
-    )
-    matrix = ops.convert(ops.constant(np.ascontiguousarray(whole.T, np.int8)), np.float32)
-    matrix = ops.multiply(matrix, np.float32(scale[:, None]))
-    result = ops.matmul(ops.fake_quantize(x, *bounds, 256), matrix, False, True)
-    result = ops.add(result, np.float32(bias[None]))
-    product.output(0).replace((ops.add(result, apart) if apart else result).output(0))
-
-
-def narrow_sums() -> bool:
-    return not runtime.sums_exactly((127, 127))
-
-
-def _largest(weights: NDArray[Any]) -> Any:
-    """Of each output's weights. Where two products share 16 bits, their weights' sum counts too."""
-    largest = np.abs(weights).max(0)
-    if narrow_sums():
-        pairs = np.add.reduceat(weights, np.arange(0, len(weights), 2))
-        return np.maximum(largest, np.abs(pairs).max(0))
-    return largest
+    return Rounded(low, step, whole, scale, bias), apart
 
 
 def _narrow(node: Any, channels: NDArray[Any]) -> Any:

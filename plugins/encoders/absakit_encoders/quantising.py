@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from absakit import Opinion, storage
-from absakit_encoders import cache, int8, runtime
+from absakit_encoders import cache, int8, products, runtime
 from absakit_encoders.runtime import Arrays, Exported
 
 if TYPE_CHECKING:
     from absakit_encoders.heads import Head
 
 SAMPLES = Path(__file__).with_name("samples.txt")
-RECIPE = 2
+RECIPE = 3
 """Raise it with any change to how graphs are quantised."""
 HARM = 0.02
 """The most probability that may move in the mean, on samples that did not set the scales."""
@@ -51,7 +51,7 @@ def where_it_pays(head: "Head[Any]", encoder: Exported, network: Exported) -> No
         moved = np.abs(head.verdicts(held_out) - wanted).sum(1).mean() / 2
         storage.write_json(folder / "harm.json", float(moved))
 
-    key = storage.digest(RECIPE, runtime.version(), int8.narrow_sums(), head.encoder.key)
+    key = storage.digest(RECIPE, runtime.version(), products.has_vnni(), head.encoder.key)
     prepared = partial(cache.prepared, "int8", kept=KEPT)
     small = _within(prepared(key, "the encoder in 8 bits", make_encoder), encoder)
     folder = prepared(

@@ -62,21 +62,6 @@ def gains_by_int8() -> bool:
     return _lowest() == "int8" and platform.machine() in ("x86_64", "AMD64")
 
 
-@cache
-def sums_exactly(pair: tuple[int, int]) -> bool:
-    """Whether 8-bit products with these weights, in turn, are right at the largest input.
-
-    Without VNNI, each two neighbouring products are added in 16 bits, which may overflow.
-    """
-    ops, ones = library().opset13, np.ones((64, 64), np.float32)
-    x = ops.parameter(ones.shape, np.float32)
-    levels = ops.fake_quantize(x, *np.array([0, 255, 0, 255], np.float32), 256)
-    matrix = ops.convert(np.tile(np.array(pair, np.int8), (64, 32)), np.float32)
-    matrix = ops.multiply(matrix, ones[0, 0] / 2)
-    product = library().Model([ops.matmul(levels, matrix, False, True)], [x])
-    return bool(np.allclose(compiled(product, exact=True)(255 * ones)[0], 16 * 255 * sum(pair)))
-
-
 def version() -> str:
     return f"{library().get_version()} {precision()}"
 

@@ -3,7 +3,7 @@ import pytest
 from support import SAMPLE
 
 import absakit
-from absakit_encoders import quantising, runtime
+from absakit_encoders import products, quantising, runtime
 
 pytestmark = pytest.mark.skipif(not runtime.gains_by_int8(), reason="8 bits are for x86 alone")
 
@@ -14,7 +14,7 @@ def said(model, opinions):
 
 @pytest.mark.parametrize("pair", [(127, 1), (64, 64), (127, -127), (-1, -127)])
 def test_no_pair_of_weights_that_is_written_overflows(pair):
-    assert runtime.sums_exactly(pair)
+    assert products.sums_exactly(pair, products.of)
 
 
 @pytest.mark.slow

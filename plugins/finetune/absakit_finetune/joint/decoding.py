@@ -19,6 +19,11 @@ Candidates = Mapping[Question, float]
 """Each with the chance that its spans are right."""
 
 
+def within_reach(asked: Candidates, alone: float) -> Candidates:
+    """No answer could make the others likely enough, so they need not be asked."""
+    return {question: chance for question, chance in asked.items() if chance > min(PAIR, alone)}
+
+
 @dataclass(frozen=True)
 class Skills:
     """Which kinds of opinion the training data had. No other kind is ever given."""

@@ -17,7 +17,7 @@ from absakit.arrays import Probabilities
 from absakit.protocols import Found, State
 from absakit_encoders.heads import label_targets, softmax
 from absakit_finetune import JointOptions
-from absakit_finetune.joint.decoding import Skills
+from absakit_finetune.joint.decoding import Skills, within_reach
 from absakit_finetune.joint.head import JointHead, Reading
 from absakit_finetune.joint.sheets import IMPLICIT, Question, worded
 from absakit_finetune.joint.textbook import Textbook
@@ -116,10 +116,10 @@ class Joint:
     def _opinions(self, reading: Reading) -> list[tuple[str, list[tuple[Question, Any]]]]:
         """Each text, with its opinions and their probabilities."""
         asked = list(map(self._skills.candidates, reading.texts, reading.tokens, reading.tags))
-        chosen = partial(
-            self._skills.opinions, categories=self._head.categories, alone=self._head.options.alone
-        )
-        found = list(map(chosen, asked, reading.ask(asked)[0]))
+        alone = self._head.options.alone
+        chosen = partial(self._skills.opinions, categories=self._head.categories, alone=alone)
+        possible = [within_reach(own, alone) for own in asked]
+        found = list(map(chosen, possible, reading.ask(possible, asked)[0]))
         judged = [list(map(self._skills.judged, own)) for own in found]
         odds = softmax(reading.ask(judged, asked)[0][..., 1:4])
         return [
