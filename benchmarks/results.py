@@ -29,7 +29,15 @@ LEARNED = "--ontology learn --preset fast --set training.updates=1"
 TABLES = {
     "haabsa": (
         POLARITY,
-        [f"--data {d} --curriculum {c}" for d in YEARS for c in ("none", "baby-steps")],
+        [f"--data {d}{encoder}" for encoder in ("", " --encoder general") for d in YEARS],
+    ),
+    "paper": (
+        {"test": "network.accuracy", "in-sample": "network.in_sample_accuracy"},
+        [
+            f"--data {d} --protocol paper --ontology none --curriculum {c}"
+            for d in YEARS
+            for c in ("none", "baby-steps --k 7", "one-pass --k 4")
+        ],
     ),
     "presets": (
         POLARITY,
