@@ -9,20 +9,12 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from absakit import Prediction
+from absakit_analysis import people
 from absakit_analysis.meanings import Meanings, unit
 from absakit_analysis.topics import OTHER, Topics, assign, plain, read, subject
 
 COMMON = Path(__file__).with_name("common.toml")
 EVERYWHERE = ("service", "price", "overall")
-TRADES = {
-    "waiter": "restaurant", "cashier": "checkout", "nurse": "medicine", "driver": "taxi",
-    "teacher": "course", "receptionist": "hotel", "technician": "repair", "baker": "bread",
-    "pilot": "flight", "banker": "bank", "hairdresser": "haircut", "courier": "parcel",
-    "butcher": "meat", "pharmacist": "pharmacy",
-}  # fmt: skip
-"""A word for a person lies nearest to that trade's goods. These pairs show what sets it apart."""
-PERSON, SERVING = 0.12, 0.4
-"""How far an aspect must lean that way, and how like service it must be, to be one of the staff."""
 MOST = 14
 MOST_ASPECTS = 400
 WORDS = 12
@@ -46,7 +38,9 @@ def discover(opinions: Sequence[Prediction], meanings: Meanings) -> Topics:
         return sum(counts[aspect] for aspect in own) / max(1, counts.total())
 
     common = read(COMMON)
-    members = _of_common_topics(aspects, common, meanings)
+    staff = people.named(aspects, common["service"], meanings)
+    staff |= people.described(opinions, meanings)
+    members = _of_common_topics(aspects, staff, common, meanings)
     owned = {word for name, own in common.items() for word in (name, *own, *members[name])}
     centres = unit(np.stack([meanings.of([name, *own]).sum(0) for name, own in common.items()]))
     centres[[name in EVERYWHERE or not members[name] for name in common]] = 0  # no kin of these
@@ -68,13 +62,10 @@ def discover(opinions: Sequence[Prediction], meanings: Meanings) -> Topics:
 
 
 def _of_common_topics(
-    aspects: list[str], common: Topics, meanings: Meanings
+    aspects: list[str], staff: set[str], common: Topics, meanings: Meanings
 ) -> dict[str, list[str]]:
     owners = {word: name for name, own in common.items() for word in (name, *own)}
-    likeness, staff = (
-        meanings.of(aspects) @ meanings.of(list(owners)).T,
-        _staff(aspects, common, meanings),
-    )
+    likeness = meanings.of(aspects) @ meanings.of(list(owners)).T
     members: dict[str, list[str]] = {name: [] for name in common}
     for aspect, own in zip(aspects, likeness, strict=True):
         if own.max() >= ALIKE:
@@ -82,13 +73,6 @@ def _of_common_topics(
         elif aspect in staff:
             members["service"].append(aspect)
     return members
-
-
-def _staff(aspects: list[str], common: Topics, meanings: Meanings) -> set[str]:
-    vectors = meanings.of(aspects)
-    personal = unit((meanings.of(list(TRADES)) - meanings.of(list(TRADES.values()))).sum(0))
-    serving = (vectors @ meanings.of(common["service"]).T).max(1)
-    return set(compress(aspects, (vectors @ personal >= PERSON) & (serving >= SERVING)))
 
 
 def _clusters(aspects: list[str], counts: Counter[str], meanings: Meanings) -> list[list[str]]:

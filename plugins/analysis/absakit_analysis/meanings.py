@@ -47,3 +47,8 @@ class Meanings:
             for text, tokens in self._encoder.encode(new[start : start + CHUNK]).items():
                 self._known[text] = tokens.vectors.sum(0, np.float32)
         return unit(np.reshape([self._known[text] for text in texts], (-1, self._encoder.width)))
+
+    def particular(self, texts: Sequence[str]) -> NDArray[Any]:
+        """Less what an empty text has too, which would make all short, plain words alike."""
+        vectors, (nothing,) = self.of(texts), self.of([""])
+        return unit(vectors - np.outer(vectors @ nothing, nothing))

@@ -14,7 +14,7 @@ from absakit_analysis.meanings import Meanings, unit
 Topics = Mapping[str, Sequence[str]]
 """Each topic's example words."""
 OTHER = "other"
-LEAST = 0.2
+LEAST = 0.15
 """The likeness below which an opinion fits no topic."""
 MOST_TOPICS = 200
 MOST_WORDS = 10_000
@@ -42,7 +42,7 @@ def assign(subjects: Sequence[str], topics: Topics, meanings: Meanings) -> dict[
     if not names or not counts:
         return dict.fromkeys(counts, OTHER)
     words = [[plain(word) for word in (name, *topics[name])] for name in names]
-    vectors, examples = meanings.of(list(counts)), list(map(meanings.of, words))
+    vectors, examples = meanings.particular(list(counts)), list(map(meanings.particular, words))
     nearest = np.stack([(vectors @ own.T).max(1) for own in examples], 1)
     centres = starts = unit(np.stack([own.sum(0) for own in examples]))
     weights, lean = np.array(list(counts.values()), np.float32) ** 0.3, 0

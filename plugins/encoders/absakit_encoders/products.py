@@ -1,7 +1,7 @@
 """A matrix product in 8 bits, in the form that this processor runs quickly and without overflow.
 
 Without VNNI, each two neighbouring products are added in 16 bits. And there OpenVINO's 8-bit
-matrix product is no quicker than float32, while its 1 × 1 convolution is twice as quick.
+matrix product is no quicker than float32, while its pointwise convolution is twice as quick.
 """
 
 from collections.abc import Callable

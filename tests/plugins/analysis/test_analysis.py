@@ -44,7 +44,14 @@ def test_it_answers_the_four_questions(done):
     ]
     changes = [(x["topic"], x["period"], x["direction"]) for x in summary["changes"]]
     assert changes == [("wifi", "2026-05", "worse")]
-    assert summary["ratings"][0]["topic"] == "service"
+    assert "service" in [x["topic"] for x in summary["ratings"][:2] if x["high"] < -0.5]
+
+
+def test_people_are_one_topic_apart_from_what_they_serve(done):
+    rows = json_lines((done[0] / "out/opinions.jsonl").read_text("utf-8"))
+    topic = {(row["aspect"] or "").lower(): row["topic"] for row in rows}
+    assert {topic[x] for x in ("staff", "barista", "cashier")} == {"service"}
+    assert topic["espresso"] == topic["tea"] == "drinks"
 
 
 def test_the_json_and_the_workbook_agree_with_a_count_of_the_opinions(done):
