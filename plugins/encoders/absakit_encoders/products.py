@@ -72,7 +72,8 @@ def _convolved(x: Any, rounded: Rounded) -> Any:
     shape = [-1, outputs]
     if (rank := len(x.get_partial_shape())) > 2:
         shape = ops.concat([ops.gather(ops.shape_of(x), np.arange(rank - 1), 0), [outputs]], 0)
-    return ops.reshape(ops.transpose(image, [0, 2, 3, 1]), shape, False, name="from an image")
+    # Of the orders that end in rows and channels, this one leaves the memory as it lies.
+    return ops.reshape(ops.transpose(image, [2, 0, 3, 1]), shape, False, name="from an image")
 
 
 def _as_image(x: Any, channels: int) -> Any:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from absakit_encoders.heads import Head
 
 SAMPLES = Path(__file__).with_name("samples.txt")
-RECIPE = 3
+RECIPE = 4
 """Raise it with any change to how graphs are quantised."""
 HARM = 0.02
 """The most probability that may move in the mean, on samples that did not set the scales."""
