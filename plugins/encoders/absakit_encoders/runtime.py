@@ -87,6 +87,7 @@ def compiled(graph: Any, *, exact: bool) -> Any:
         "NUM_STREAMS": cores(),
         "ENABLE_HYPER_THREADING": True,
         "ENABLE_CPU_PINNING": False,  # pinned runs would pile up on the same cores
+        "CPU_RUNTIME_CACHE_CAPACITY": "32",  # kernels of each kind; by default they grow to 1 GB
     }
     return core().compile_model(graph, "CPU", settings)
 
