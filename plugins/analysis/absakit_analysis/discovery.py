@@ -41,17 +41,20 @@ def discover(opinions: Sequence[Prediction], meanings: Meanings) -> Topics:
     staff = people.named(aspects, common["service"], meanings)
     staff |= people.described(opinions, meanings)
     members = _of_common_topics(aspects, staff, common, meanings)
+    common = {
+        k: x for k, x in common.items() if k in EVERYWHERE or share(members[k]) >= LEAST_SHARE
+    }
+    members = {name: members[name] for name in common}
     owned = {word for name, own in common.items() for word in (name, *own, *members[name])}
     centres = unit(np.stack([meanings.of([name, *own]).sum(0) for name, own in common.items()]))
-    centres[[name in EVERYWHERE or not members[name] for name in common]] = 0  # no kin of these
+    centres[[name in EVERYWHERE for name in common]] = 0  # no kin of these
     for own in _clusters([x for x in aspects if x not in owned], counts, meanings):
         kin = centres @ unit(meanings.of(own).sum(0))
         own = list(compress(own, meanings.of(own) @ meanings.of(own[:1])[0] >= NEAR))
         if kin.max() >= KIN and share(own) < OWN_SHARE:
             members[list(common)[kin.argmax()]] += own
-        else:
+        elif share(own) >= LEAST_SHARE:
             members[_name(own, counts)] = own
-    members = {k: x for k, x in members.items() if k in EVERYWHERE or share(x) >= LEAST_SHARE}
     topics = {}
     for name in sorted(members, key=lambda x: (x not in EVERYWHERE, -share(members[x])))[:MOST]:
         commonest = sorted(members[name], key=lambda x: -counts[x])[:WORDS]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from absakit_analysis.figures import Difference, Figures, Share
 from absakit_analysis.topics import OTHER
 
-VAGUE = (OTHER, "overall")
+VAGUE = (OTHER, "overall", "product", "place")
 """Nobody can act on these."""
 
 

@@ -51,9 +51,9 @@ class Report:
             f"There are {self.opinions:,} opinions, and {silent:,} reviews have none.",
         ]  # fmt: skip
         if copies := read - len({(x.text, repr(x.cells)) for x in figures.reviews}):
-            notes.append(
-                f"{copies:,} reviews repeat an earlier row in every cell, and each counts. If they "
-                "are copies, remove them: they make differences look surer than they are."
+            notes[0] += (
+                f" {copies:,} repeat an earlier row in every cell, and each counts. If they are "
+                "copies, remove them: they make differences look surer than they are."
             )
         for kind, facet in [("date", facets.period), ("rating", facets.rating)]:
             if facet:
