@@ -94,7 +94,8 @@ def training(name, rank, path):
     model = AutoModelForTokenClassification.from_pretrained(name, num_labels=6)
     model.base_model.embeddings.requires_grad_(False)
     if int(rank):
-        adapted = LoraConfig(task_type="TOKEN_CLS", r=int(rank), target_modules="all-linear")
+        products = ["query", "key", "value", "dense"]
+        adapted = LoraConfig(task_type="TOKEN_CLS", r=int(rank), target_modules=products)
         model = get_peft_model(model, adapted)
     optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], fused=True)
     tokenizer, low = AutoTokenizer.from_pretrained(name), torch.cpu._is_avx512_bf16_supported()
