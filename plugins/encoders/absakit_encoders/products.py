@@ -38,7 +38,7 @@ class Rounded(NamedTuple):
 
 def largest(weights: NDArray[Any]) -> Any:
     """For each output, the size that must come to no more than 127."""
-    pairs = [] if has_vnni() else np.add.reduceat(weights, np.arange(0, len(weights), 2))
+    pairs: Any = [] if has_vnni() else np.add.reduceat(weights, np.arange(0, len(weights), 2))
     return np.abs([*weights, *pairs]).max(0)
 
 
