@@ -108,7 +108,7 @@ def _claimed(file: Path, options: InputOptions) -> Source:
     claim, source = max(claims, key=lambda pair: pair[0], default=(0, None))
     if not claim or source is None:
         with file.open("rb") as raw:
-            why = "It has NUL bytes, so it is not text. " * (b"\0" in raw.read(65_536))
+            why = "It has NUL bytes, so it may not be text. " * (b"\0" in raw.read(65_536))
         raise InputError(
             f"No installed reader knows the format of {file.name}. {why}See `absa list reader`."
         )

@@ -9,7 +9,7 @@ from absakit_analysis.meanings import Meanings, unit
 from absakit_analysis.topics import plain
 
 TRADES = {
-    "steward": "cabin", "cashier": "checkout", "nurse": "medicine", "driver": "taxi",
+    "steward": "cabin", "librarian": "library", "nurse": "medicine", "driver": "taxi",
     "teacher": "course", "receptionist": "hotel", "technician": "repair", "baker": "bread",
     "pilot": "flight", "banker": "bank", "hairdresser": "haircut", "courier": "parcel",
     "butcher": "meat", "pharmacist": "pharmacy",
