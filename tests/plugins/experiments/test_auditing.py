@@ -7,6 +7,7 @@ from support import SAMPLE, absa, json_lines, template, write
 import absakit
 from absakit import InputError, data
 from absakit.data.splits import with_noise
+from absakit_experiments.auditing import _judges
 
 STRANGERS_ONLY = """
 _prepare, _predict = Classifier.prepare, Classifier.predict
@@ -52,3 +53,14 @@ def test_too_few_reviews_and_the_input_as_output_are_refused():
     write("in.csv", "text,aspect,polarity\nGood tea,tea,positive\nBad tea,tea,negative\n")
     assert "needs 8 reviews" in absa("audit in.csv --classifier words", status=2).stderr
     assert "is the input" in absa("audit in.csv -o in.csv", status=2).stderr
+
+
+def test_only_what_the_ready_model_has_seen_is_judged_without_it():
+    rows = [data.fields(o) for o in absakit.read(SAMPLE / "train.csv").opinions[:40]]
+    known = {"text": "Good price.", "aspect": "price", "polarity": "positive"}
+    data.write([*rows, known], "in.jsonl")
+    judges = _judges(absakit.read("in.jsonl"), None, {})
+    assert [(c.classifier.options.encoder, own.sum(), own[-1]) for c, own in judges] == [
+        ("general", 40, False),
+        ("bert-base-uncased", 1, True),
+    ]
