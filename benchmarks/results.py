@@ -47,7 +47,7 @@ TABLES = {
     "extraction": (
         EXTRACTION,
         ["--data semeval2016 --preset fast --extract"]
-        + [f"--data {d} --preset best --extract" for d in ["semeval2016", *TASKS]],
+        + [f"--data {d} --preset best --extract" for d in TASKS],
     ),
     "further": (EXTRACTION, [f"--data {d} --from general" for d in TASKS]),
     "ontologies": (
