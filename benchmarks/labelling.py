@@ -26,13 +26,14 @@ def chosen(texts, size, way, seed, arguments):
     )
 
 
+def folder_of(size, way, seed, arguments):
+    return arguments.out / f"{arguments.model}-{way}-{size}-{seed}"
+
+
 def added(train, size, seed, arguments):
     """The cold run's file, and 50 aspects of other sentences that its model suggests."""
     metrics(size, "cold", seed, arguments)
-    cold, pool = (
-        arguments.out / f"{arguments.model}-cold-{size}-{seed}",
-        arguments.out / "pool.jsonl",
-    )
+    cold, pool = folder_of(size, "cold", seed, arguments), arguments.out / "pool.jsonl"
     used = {passage.text for passage in absakit.read(cold.with_suffix(".jsonl")).passages}
     true = {(o.text, o.start): o for o in absakit.read(train).opinions if o.text not in used}
     data.write([data.fields(o) | {"polarity": None} for o in true.values()], pool)
@@ -45,7 +46,7 @@ def added(train, size, seed, arguments):
 def metrics(size, way, seed, arguments):
     """The file's own labels stand in for a person's corrections."""
     (train,), (test,) = registry.find("dataset", "semeval2014-laptops").load()()
-    folder = arguments.out / f"{arguments.model}-{way}-{size}-{seed}"
+    folder = folder_of(size, way, seed, arguments)
     files = [train if size == "all" else folder.with_suffix(".jsonl")]
     if way == "added":
         files = added(train, size, seed, arguments)

@@ -31,14 +31,6 @@ TABLES = {
         POLARITY,
         [f"--data {d}{encoder}" for encoder in ("", " --encoder general") for d in YEARS],
     ),
-    "paper": (
-        {"test": "network.accuracy", "in-sample": "network.in_sample_accuracy"},
-        [
-            f"--data {d} --protocol paper --ontology none --curriculum {c}"
-            for d in YEARS
-            for c in ("none", "baby-steps --k 7", "one-pass --k 4")
-        ],
-    ),
     "presets": (
         POLARITY,
         ["--data semeval2016 --preset fast"]
