@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from absakit_encoders.backend import keras, tf
+from absakit_encoders.backend import custom_gradient, keras, tf
 from absakit_encoders.pretrained import Pretrained
 
 PARTS = ("query", "key", "value", "mix", "first_norm", "up", "down", "second_norm")
@@ -149,7 +149,7 @@ def _gelu(x: Any, training: bool) -> Any:
     return _quick_gelu(x) if training else 0.5 * x * (1 + tf.math.erf(x / 2**0.5))
 
 
-@tf.custom_gradient  # type: ignore[untyped-decorator]
+@custom_gradient
 def _quick_gelu(x: Any) -> Any:
     """Three times as quick as TensorFlow's, which needs erfc. The slope is right to within 0.03."""
     half, erf = x * 0.5, tf.math.erf(x * 0.5**0.5)
@@ -190,7 +190,7 @@ def _quickly_normalised(x: Any, weights: Sequence[Any], epsilon: float) -> Any:
 
         return tf.nn.bias_add(unit * low(scale), low(shift)), backward
 
-    return tf.custom_gradient(forward)(x, *map(tf.convert_to_tensor, weights))
+    return custom_gradient(forward)(x, *map(tf.convert_to_tensor, weights))
 
 
 def each_output(

@@ -74,7 +74,7 @@ class Workers:
 
     def _start(self) -> Executor:
         if not self.scheduler:
-            # loky replaces a worker whose memory keeps growing, as TensorFlow's does.
+            # loky replaces a worker whose memory has grown, as it does with a larger job.
             # No job is lost by that, so its warning is of no use.
             self._stack.enter_context(warnings.catch_warnings())
             warnings.filterwarnings("ignore", "A worker was restarted")

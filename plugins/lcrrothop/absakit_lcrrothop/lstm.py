@@ -8,7 +8,7 @@ instead of one at every step.
 
 from typing import Any
 
-from absakit_encoders.backend import keras, tf
+from absakit_encoders.backend import custom_gradient, keras, tf
 
 
 class BiLSTM(keras.layers.Layer):  # type: ignore[misc]
@@ -133,4 +133,4 @@ def _trainable(projected: Any, weights: Any, rows: Any, active: Any, slots: Any)
 
         return _rows(states, slots), backward
 
-    return tf.custom_gradient(forward)(projected, weights)
+    return custom_gradient(forward)(projected, weights)
