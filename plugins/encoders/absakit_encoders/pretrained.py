@@ -1,10 +1,12 @@
 """Reads a checkpoint's configuration and weights, under one set of names for every family."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from unittest.mock import patch
 
 import ml_dtypes  # noqa: F401  # it lets NumPy hold a checkpoint's bfloat16
 import numpy as np
@@ -37,7 +39,9 @@ class Pretrained:
 
     @cached_property
     def config(self) -> Any:
-        from transformers import AutoConfig
+        # Its advice on import is that, without PyTorch, no model will work.
+        with patch.dict(os.environ, TRANSFORMERS_NO_ADVISORY_WARNINGS="1"):
+            from transformers import AutoConfig
 
         config = AutoConfig.from_pretrained(self._folder, trust_remote_code=False)
         positions = getattr(config, "position_embedding_type", "absolute")
