@@ -31,17 +31,12 @@ TABLES = {
         POLARITY,
         [f"--data {d}{encoder}" for encoder in ("", " --encoder general") for d in YEARS],
     ),
-    "presets": (
-        POLARITY,
-        ["--data semeval2016 --preset fast"]
-        + [f"--data {d} --preset best" for d in [*YEARS, "semeval2014-laptops"]],
-    ),
+    "best": (POLARITY, ["--data semeval2016 --preset best"]),
     "extraction": (
         EXTRACTION,
         ["--data semeval2016 --preset fast --extract"]
         + [f"--data {d} --preset best --extract" for d in TASKS],
     ),
-    "further": (EXTRACTION, [f"--data {d} --from general" for d in TASKS]),
     "ontologies": (
         ONTOLOGY,
         [
